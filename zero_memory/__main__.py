@@ -1,0 +1,3 @@
+from zero_memory.cli.main import main
+
+main()

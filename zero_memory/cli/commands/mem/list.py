@@ -1,0 +1,24 @@
+from typing import Any
+
+import click
+
+from zero_memory.cli import options
+from zero_memory.cli.output import print_results, say
+from zero_memory.cli.views import row
+
+
+@click.command("list")
+@options.filter_options
+@options.limit_option(None)
+@click.option("--deleted", is_flag=True, help="List what can be restored instead.")
+@options.common_options
+def command(deleted: bool, as_json: bool, **given: Any) -> None:
+    """List records, newest first."""
+    memory = options.open_memory()
+    records = memory.deleted()[: given["limit"]] if deleted else memory.list(**given)
+    if as_json:
+        print_results(records)
+    elif records:
+        click.echo("\n".join(map(row, records)))
+    else:
+        say("No records.")

@@ -1,0 +1,23 @@
+from typing import Any
+
+import click
+
+from zero_memory.cli import options
+from zero_memory.cli.views import print_hits
+
+
+@click.command("search")
+@click.argument("query", nargs=-1, required=True)
+@options.filter_options
+@options.limit_option(10)
+@click.option(
+    "--sort",
+    type=click.Choice(["relevance", "newest", "oldest"]),
+    default="relevance",
+    show_default=True,
+    help="The order of the matches.",
+)
+@options.common_options
+def command(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find records. Any text is a query; put -- before one that starts with a dash."""
+    print_hits(options.open_memory().search(" ".join(query), **given), as_json)

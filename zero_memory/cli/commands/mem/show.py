@@ -1,0 +1,17 @@
+import click
+
+from zero_memory.cli import options
+from zero_memory.cli.output import print_json
+from zero_memory.cli.page import print_record
+
+
+@click.command("show")
+@click.argument("id")
+@options.common_options
+def command(id: str, as_json: bool) -> None:
+    """Print one record. Any unique start of its id names it."""
+    record = options.open_memory().get(id)
+    if as_json:
+        print_json(record.to_json())
+    else:
+        print_record(record)

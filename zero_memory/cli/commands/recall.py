@@ -1,0 +1,17 @@
+from typing import Any
+
+import click
+
+from zero_memory.cli import options
+from zero_memory.cli.views import print_hits
+
+
+@click.command("recall")
+@click.argument("text", nargs=-1, required=True, metavar="TEXT|-")
+@options.filter_options
+@options.limit_option(5)
+@options.common_options
+def command(text: tuple[str, ...], as_json: bool, **given: Any) -> None:
+    """Find past cases like a symptom, a traceback or a log; - reads stdin."""
+    symptom = options.text_or_stdin(" ".join(text)) or ""
+    print_hits(options.open_memory().recall(symptom, **given), as_json)

@@ -1,0 +1,53 @@
+"""The entry point, and the one place where errors become exit codes."""
+
+import io
+import sys
+
+import click
+
+from zero_memory import __version__
+from zero_memory.cli.lazy import LazyGroup
+from zero_memory.cli.options import store_option
+from zero_memory.cli.output import say_error
+from zero_memory.errors import InvalidInputError, ZeroMemoryError
+
+COMMANDS = (
+    "mem",
+    "recall",
+    "import",
+    "export",
+    "init",
+    "doctor",
+    "stats",
+    "reindex",
+    "shell-init",
+)
+
+
+@click.group(
+    "zero",
+    cls=LazyGroup,
+    package="zero_memory.cli.commands",
+    names=COMMANDS,
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+)
+@click.version_option(__version__, message="zero-memory %(version)s")
+@store_option
+def zero() -> None:
+    """Persistent, local memory for developers and coding agents."""
+
+
+def main() -> None:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="replace")
+    try:
+        zero(prog_name="zero")
+    except ZeroMemoryError as error:
+        say_error(str(error))
+        sys.exit(2 if isinstance(error, InvalidInputError) else 1)
+    except OSError as error:
+        say_error(
+            f"{error.filename or 'Output'}: {error.strerror}. Check the path and the free space."
+        )
+        sys.exit(1)

@@ -1,0 +1,134 @@
+"""Options and arguments that several commands share."""
+
+import os
+import sys
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+from zero_memory.errors import LimitError
+from zero_memory.model import vocabulary
+from zero_memory.model.encoding import decode
+from zero_memory.model.limits import MIB, RECORD_BYTES
+
+if TYPE_CHECKING:
+    from zero_memory.memory import Memory
+
+F = TypeVar("F", bound=Callable[..., Any])
+_STORE = "zero_memory.store"
+
+
+def together(*decorators: Callable[[Any], Any]) -> Callable[[F], F]:
+    def apply(function: F) -> F:
+        for decorator in reversed(decorators):
+            function = decorator(function)
+        return function
+
+    return apply
+
+
+def suggesting(
+    names: tuple[str, ...],
+) -> Callable[[click.Context, click.Parameter, str], list[str]]:
+    return lambda _context, _parameter, typed: [name for name in names if name.startswith(typed)]
+
+
+def _remember_store(context: click.Context, _: click.Parameter, value: str | None) -> None:
+    if value:
+        context.meta[_STORE] = value
+
+
+store_option = click.option(
+    "--store",
+    type=click.Path(),
+    expose_value=False,
+    callback=_remember_store,
+    help="The store's folder. Default: $ZERO_MEMORY_DIR, or the nearest zero-memory/.",
+)
+common_options = together(
+    click.option("--json", "as_json", is_flag=True, help="Print JSON."), store_option
+)
+commit_option = click.option(
+    "--commit/--no-commit", default=None, help="Commit the written files. Default: auto_commit."
+)
+type_option = click.option(
+    "--type",
+    shell_complete=suggesting(vocabulary.TYPES),
+    help=f"One of {', '.join(vocabulary.TYPES)}; convention means pattern.",
+)
+scope_option = click.option(
+    "--scope",
+    type=click.Choice(vocabulary.SCOPES),
+    help="Personal records stay out of the repository.",
+)
+record_options = together(
+    click.option("--title", help="What it is about, in one line."),
+    type_option,
+    click.option("--content", metavar="TEXT|-", help="The text, in markdown; - reads stdin."),
+    click.option(
+        "--topic", metavar="KEY", help="A key with one current record, such as config/ports."
+    ),
+    click.option("--project", help="Default: the store's project."),
+    scope_option,
+    click.option("--tag", "tags", multiple=True, help="Add a tag. Repeatable."),
+    click.option(
+        "--file",
+        "files",
+        multiple=True,
+        type=click.Path(),
+        callback=lambda _context, _parameter, paths: [_from_here(path) for path in paths],
+        help="A file that it concerns. Repeatable.",
+    ),
+)
+filter_options = together(
+    click.option(
+        "--type", multiple=True, shell_complete=suggesting(vocabulary.TYPES), help="Only this type."
+    ),
+    click.option("--project", help="Only this project."),
+    click.option("--scope", type=click.Choice(vocabulary.SCOPES), help="Only this scope."),
+    click.option(
+        "--outcome",
+        multiple=True,
+        shell_complete=suggesting(vocabulary.OUTCOMES),
+        help="Only this outcome.",
+    ),
+    click.option("--tag", "tags", multiple=True, help="Only with this tag."),
+    click.option("--since", metavar="DATE", help="From this date, or an age such as 30d."),
+    click.option("--until", metavar="DATE", help="Up to and including this date."),
+)
+
+
+def limit_option(default: int | None) -> Callable[[F], F]:
+    return click.option(
+        "--limit",
+        type=click.IntRange(1),
+        default=default,
+        show_default=True,
+        help="At most this many records.",
+    )
+
+
+def open_memory() -> "Memory":
+    """The store that the command line names, closed when the command ends."""
+    from zero_memory.cli.terminal import TerminalFeedback
+    from zero_memory.memory import Memory
+
+    context = click.get_current_context()
+    return context.with_resource(Memory.open(context.meta.get(_STORE), feedback=TerminalFeedback()))
+
+
+def text_or_stdin(value: str | None) -> str | None:
+    """Stdin is read as bytes, because the console's encoding says nothing of a pipe's."""
+    if value != "-":
+        return value
+    data = sys.stdin.buffer.read(RECORD_BYTES + 1)
+    if len(data) > RECORD_BYTES:
+        raise LimitError(f"The input is over the limit of {RECORD_BYTES // MIB} MiB. Shorten it.")
+    return decode(data).text.removesuffix("\n").removesuffix("\r")
+
+
+def _from_here(path: str) -> str:
+    """A file that is not here is taken to be named from the project's root."""
+    return str(Path(path).resolve()) if os.path.exists(path) else path

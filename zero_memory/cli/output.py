@@ -1,0 +1,50 @@
+"""Printing. Data goes to stdout and messages to stderr; a record's text never drives the terminal."""
+
+import re
+import sys
+from collections.abc import Iterable
+from typing import Any, Protocol
+
+import click
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class HasJson(Protocol):
+    def to_json(self) -> dict[str, Any]: ...
+
+
+def plain(text: str) -> str:
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def styled(text: str, **style: Any) -> str:
+    return click.style(plain(text), **style)
+
+
+def say(message: str) -> None:
+    click.echo(plain(message), err=True)
+
+
+def say_error(message: str) -> None:
+    click.echo(f"{styled('Error:', fg='red')} {plain(message)}", err=True)
+
+
+def json_text(value: object, *, ascii_only: bool = False) -> str:
+    import json
+
+    text = json.dumps(value, indent=2, ensure_ascii=ascii_only)
+    return re.sub(r"[\x7f-\x9f\ud800-\udfff]", lambda odd: f"\\u{ord(odd[0]):04x}", text)
+
+
+def print_json(value: object) -> None:
+    is_utf8 = (sys.stdout.encoding or "").lower().replace("-", "") == "utf8"
+    click.echo(json_text(value, ascii_only=not is_utf8))
+
+
+def print_results(results: Iterable[HasJson]) -> None:
+    print_json({"results": [result.to_json() for result in results]})
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

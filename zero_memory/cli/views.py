@@ -1,0 +1,81 @@
+"""Records and hits as people read them."""
+
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from zero_memory.cli.output import plain, print_json, print_results, say, styled
+from zero_memory.model.markdown import one_line
+from zero_memory.model.vocabulary import PERSONAL
+
+if TYPE_CHECKING:
+    from zero_memory.model.record import Record
+    from zero_memory.model.results import Hit, Saved
+
+_INDENT = " " * 10
+
+
+def print_saved(saved: "Saved", as_json: bool) -> None:
+    if as_json:
+        print_json(saved.to_json())
+        return
+    verb = {"created": "Saved", "unchanged": "Already saved"}.get(
+        saved.action, saved.action.title()
+    )
+    committed = " (committed)" if saved.committed else ""
+    click.echo(f"{verb} {styled(saved.id, fg='yellow')}  {plain(saved.title)}{committed}")
+
+
+def print_hits(hits: Sequence["Hit"], as_json: bool) -> None:
+    if as_json:
+        print_results(hits)
+    elif hits:
+        click.echo("\n\n".join(map(hit_text, hits)))
+    else:
+        say("Nothing in memory matches.")
+
+
+def hit_text(hit: "Hit") -> str:
+    lines = [styled(facts(hit), dim=True)]
+    findings = {"Root cause": hit.root_cause, "Fix": hit.fix_summary}
+    lines += [f"{name}: {plain(one_line(text, 300))}" for name, text in findings.items() if text]
+    if hit.snippet and hit.snippet.strip("…")[:60] not in one_line(" ".join(findings.values())):
+        lines.append(_marked(hit.snippet, hit.highlights))
+    heading = f"{_id(hit)}  {_marked(hit.title, hit.title_highlights, bold=True)}"
+    return f"\n{_INDENT}".join([heading, *lines])
+
+
+def row(record: "Record") -> str:
+    details = styled(f"{record.date[:10]:10}  {record.type:12}", dim=True)
+    return f"{_id(record)}  {details}  {plain(one_line(record.title))}"
+
+
+def facts(record: "Record") -> str:
+    parts = [
+        record.type,
+        record.outcome,
+        "verified" * record.verified,
+        "superseded" * record.superseded,
+        PERSONAL * (record.scope == PERSONAL),
+        record.date[:10],
+        record.topic_key,
+        record.text("source"),
+        *(f"#{tag}" for tag in record.tags),
+    ]
+    return " · ".join(filter(None, parts))
+
+
+def _id(record: "Record") -> str:
+    return styled(f"{record.short_id:8}", fg="yellow")
+
+
+def _marked(text: str, spans: Iterable[tuple[int, int]], *, bold: bool = False) -> str:
+    parts, position = [], 0
+    for start, end in spans:
+        parts += [
+            styled(text[position:start], bold=bold),
+            styled(text[start:end], fg="cyan", bold=True),
+        ]
+        position = end
+    return "".join([*parts, styled(text[position:], bold=bold)])

@@ -1,0 +1,89 @@
+"""Settings: the store's `config.toml`, which a team shares through git."""
+
+import json
+import re
+import tomllib
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, TypeVar
+
+import Stemmer
+
+from zero_memory.errors import UnreadableError
+from zero_memory.model.encoding import decode
+from zero_memory.model.limits import RECORD_BYTES
+
+FORMAT = 1
+NO_STEMMING = "none"
+_KINDS = {bool: "true or false", int: "a whole number", str: "text in double quotes"}
+
+T = TypeVar("T", bool, int, str)
+
+
+class StoreConfig(NamedTuple):
+    project: str = ""
+    language: str = "english"
+    auto_commit: bool = False
+
+    @classmethod
+    def load(cls, path: Path) -> "StoreConfig":
+        try:
+            if path.is_symlink():
+                raise UnreadableError("it is a symbolic link", "Replace it with a plain file.")
+            values = read_toml(path)
+            if (found := setting(values, "format", FORMAT)) > FORMAT:
+                raise UnreadableError(
+                    f"the store has format {found}, and this release reads format {FORMAT}",
+                    "Upgrade zero-memory.",
+                )
+            return cls(
+                project=setting(values, "project", "").strip(),
+                language=checked_language(setting(values, "language", "english")),
+                auto_commit=setting(values, "auto_commit", False),
+            )
+        except UnreadableError as error:
+            raise error.at(path) from None
+
+    def render(self) -> str:
+        return (
+            f"format = {FORMAT}\n"
+            f"project = {json.dumps(self.project, ensure_ascii=False)}\n"
+            f'language = "{self.language}"  # how search stems words\n'
+            f"auto_commit = {str(self.auto_commit).lower()}  # commit each write to git\n"
+        )
+
+
+def checked_language(name: str) -> str:
+    language = name.strip().lower()
+    known = [*Stemmer.algorithms(), NO_STEMMING]
+    if language != NO_STEMMING and language not in Stemmer.algorithms(True):
+        raise UnreadableError(f"unknown language {name!r}", f"Use one of: {', '.join(known)}.")
+    return language
+
+
+def read_toml(path: Path) -> dict[str, Any]:
+    """The file's settings under lower-case keys; none if it does not exist."""
+    try:
+        with path.open("rb") as file:
+            data = file.read(RECORD_BYTES + 1)
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    except OSError as error:
+        raise UnreadableError(str(error.strerror), "Make the file readable.") from None
+    if len(data) > RECORD_BYTES:
+        raise UnreadableError("the file is over 1 MiB", "Keep only settings in it.")
+    text = re.sub(r"\r\n?", "\n", decode(data).text)
+    if marker := re.search(r"^<{7} ", text, re.MULTILINE):
+        line = text.count("\n", 0, marker.start()) + 1
+        raise UnreadableError("it has git conflict markers", "Keep one side.", line=line)
+    try:
+        return {key.lower().replace("-", "_"): value for key, value in tomllib.loads(text).items()}
+    except (ValueError, RecursionError) as error:
+        raise UnreadableError(f"invalid TOML: {error}", "Correct that line.") from None
+
+
+def setting(values: Mapping[str, Any], key: str, default: T) -> T:
+    value = values.get(key, default)
+    if type(value) is not type(default):
+        raise UnreadableError(f"{key} is {value!r}", f"Set it to {_KINDS[type(default)]}.")
+    return type(default)(value)

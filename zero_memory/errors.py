@@ -1,0 +1,50 @@
+"""The error tree. A message names the cause and the remedy; `code` is stable for programs."""
+
+
+class ZeroMemoryError(Exception):
+    code = "error"
+
+
+class InvalidInputError(ZeroMemoryError):
+    """An argument is missing or malformed."""
+
+    code = "invalid_input"
+
+
+class LimitError(ZeroMemoryError):
+    code = "too_large"
+
+
+class NotFoundError(ZeroMemoryError):
+    code = "not_found"
+
+
+class AmbiguousIdError(ZeroMemoryError):
+    code = "ambiguous_id"
+
+
+class ConflictError(ZeroMemoryError):
+    """The write would overwrite something that the caller has not seen."""
+
+    code = "conflict"
+
+
+class StoreError(ZeroMemoryError):
+    """The store cannot be opened, locked or written."""
+
+    code = "store_error"
+
+
+class UnreadableError(ZeroMemoryError):
+    """A file cannot be understood. It is left as it is."""
+
+    code = "unreadable"
+
+    def __init__(self, cause: str, remedy: str, *, line: int | None = None, path: str = "") -> None:
+        self.cause, self.remedy, self.line, self.path = cause, remedy, line, path
+        place = f"{path}:{line}" if path and line else path or (f"line {line}" if line else "")
+        super().__init__(f"{place}: {cause}. {remedy}" if place else f"{cause}. {remedy}")
+
+    def at(self, path: object) -> "UnreadableError":
+        """The same error, naming the file that it came from."""
+        return UnreadableError(self.cause, self.remedy, line=self.line, path=str(path))

@@ -1,0 +1,18 @@
+"""How `Memory` tells its caller about warnings and long work."""
+
+from collections.abc import Collection, Iterable
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Feedback:
+    """Logs warnings to the `zero_memory` logger. Subclass it to show them, or progress."""
+
+    def warn(self, message: str) -> None:
+        import logging
+
+        logging.getLogger("zero_memory").warning(message)
+
+    def track(self, items: Collection[T], label: str) -> Iterable[T]:
+        return items

@@ -1,0 +1,87 @@
+"""Turns text into search terms. Records and queries go through the same steps."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import chain, pairwise
+
+import Stemmer
+
+from zero_memory.config import NO_STEMMING
+from zero_memory.index.stopwords import ENGLISH, STOPWORDS
+
+# A word, or words joined as in `auth.rs`, `N+1`, `utf-8` and `std::io`, or `C++` and `C#`.
+_LETTER = r"[\w\u0300-\u036f\u0900-\u0e4e]"
+TOKEN = re.compile(rf"{_LETTER}++(?:(?:[.+-]|::){_LETTER}++)*+(?:\+\+|#(?!\w))?")
+_JOINT = re.compile(r"[.+#:-]+")
+_PART = re.compile(r"[A-Z]{2,}s(?![a-z])|[A-Z]+(?![a-z])|[A-Z]?[a-z]+|[0-9]+")
+_VERSION = re.compile(r"v(?=\d+\.\d)")
+# Scripts that are written without spaces: Thai, kana, Han and Hangul.
+_UNSPACED = "([\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff]+)"
+_ACCENT = re.compile(r"[\u0300-\u036f]")
+_STROKED = str.maketrans("đĐøØłŁħĦı", "dDoOlLhHi")
+_LONGEST_TERM = 64
+
+
+def fold(text: str) -> str:
+    """The text without accents. Case is kept, because it divides identifiers."""
+    if text.isascii():
+        return text
+    bare = _ACCENT.sub("", unicodedata.normalize("NFKD", text))
+    return unicodedata.normalize("NFC", bare).translate(_STROKED)
+
+
+class Analyzer:
+    """Not safe between threads, because the stemmer is not."""
+
+    def __init__(self, language: str = "english") -> None:
+        self.language = language
+        self._stem = str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
+        self._stopwords = STOPWORDS.get(language, ENGLISH)
+        self.token_terms = lru_cache(maxsize=100_000)(self._token_terms)
+
+    def counts(self, text: str) -> Counter[str]:
+        return Counter(chain.from_iterable(map(self.token_terms, TOKEN.findall(text))))
+
+    def telling_tokens(self, text: str) -> list[str]:
+        """The tokens that are not stop words."""
+        return [t for t in TOKEN.findall(text) if fold(t).lower() not in self._stopwords]
+
+    def _token_terms(self, token: str) -> tuple[str, ...]:
+        """An identifier gives itself whole, then each of its parts."""
+        token = fold(token)
+        if token.isascii():
+            terms = self._identifier(token)
+        else:
+            runs = enumerate(re.split(_UNSPACED, token))
+            terms = chain.from_iterable(
+                _bigrams(run) if number % 2 else self._identifier(run.strip(".+-:"))
+                for number, run in runs
+            )
+        return tuple(dict.fromkeys(term for term in terms if 0 < len(term) <= _LONGEST_TERM))
+
+    def _identifier(self, token: str) -> Iterator[str]:
+        token = token[1:] if _VERSION.match(token) else token
+        words = _JOINT.split(token)
+        if len(words) > 1:
+            yield token.casefold()
+            # `jackson-databind-2.9.10` also holds a name and a version.
+            if "-" in token:
+                yield from (piece.casefold() for piece in token.split("-") if "." in piece)
+        for word in words:
+            # `user_list` and `UserList` are one name.
+            yield self._stem(word.replace("_", "").casefold())
+            parts = _PART.findall(word) if word.isascii() else word.split("_")
+            if len(parts) > 1 and not _is_hash(word):
+                yield from (self._stem(part.casefold()) for part in parts if len(part) > 1)
+
+
+def _is_hash(word: str) -> bool:
+    return len(word) >= 7 and bool(re.fullmatch(r"(0x)?[0-9a-f]+", word))
+
+
+def _bigrams(run: str) -> Iterator[str]:
+    yield from (first + second for first, second in pairwise(run))
+    yield from run

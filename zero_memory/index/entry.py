@@ -1,0 +1,66 @@
+"""What the index keeps of one file."""
+
+import os
+import re
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from zero_memory.errors import UnreadableError
+from zero_memory.index import labels
+from zero_memory.index.analysis import Analyzer
+from zero_memory.index.weights import term_weights
+from zero_memory.model.record import Record, digest
+from zero_memory.store.store import RECORD_NAME, Store
+
+
+class Entry(NamedTuple):
+    signature: int
+    checksum: int
+    record: Record
+    """Of an unreadable file, only the id, scope and path."""
+    labels: Iterable[str]
+    terms: dict[str, float]
+
+
+def signature(store: Store, record_id: str, status: os.stat_result) -> int:
+    """Stands for a file in one state. The hash of a tuple of numbers is the same in any process."""
+    name = zlib.crc32(f"{store.scope}/{record_id}".encode("utf-8", "surrogatepass"))
+    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def checksum(store: Store, record_id: str) -> int:
+    return _number(digest(_bytes(store, record_id)))
+
+
+def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None:
+    """None if the file is gone."""
+    path = os.path.join(store.cases, record_id, RECORD_NAME)
+    identity = [labels.id_label(record_id), labels.label("scope", store.scope)]
+    try:
+        # The status is taken first: an edit during the read then shows at the next scan.
+        state = signature(store, record_id, os.lstat(path))
+        record = store.read(record_id).record
+    except OSError:
+        return None
+    except UnreadableError:
+        data = _bytes(store, record_id)
+        stub = Record({"id": record_id, "scope": store.scope}, "", path)
+        found = [*identity, labels.UNREADABLE]
+        # A topic whose file is broken must not be started a second time.
+        if topic := re.search(rb"^topic_key:[ \"']*([^\r\n\"']{1,500})", data, re.MULTILINE):
+            found.append(labels.topic_label(topic[1].decode(errors="replace")))
+        return Entry(state, _number(digest(data)), stub, found, {})
+    found = identity + labels.record_labels(record)
+    return Entry(state, _number(record.version), record, found, term_weights(record, analyzer))
+
+
+def _bytes(store: Store, record_id: str) -> bytes:
+    try:
+        return store.read_bytes(record_id)
+    except (OSError, UnreadableError):
+        return b""
+
+
+def _number(hexadecimal: str) -> int:
+    return int(hexadecimal, 16) >> 1

@@ -1,0 +1,281 @@
+"""The facade. Every adapter calls `Memory`, which wires the layers below and delegates to them.
+
+Methods import what they need when called, because each command pays for its imports.
+"""
+
+from __future__ import annotations
+
+import builtins
+import os
+from pathlib import Path
+from typing import TYPE_CHECKING, Literal, Self, Unpack
+
+from zero_memory.config import StoreConfig, checked_language
+from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.feedback import Feedback
+from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, many, project_names
+from zero_memory.model.vocabulary import PROJECT
+from zero_memory.recall import search
+from zero_memory.records.catalog import Catalog
+from zero_memory.store import locate
+
+if TYPE_CHECKING:
+    from zero_memory.model.dates import DateOrder
+    from zero_memory.model.record import Fields, Record
+    from zero_memory.model.results import Hit, Problem, Saved
+    from zero_memory.recall.context import Context
+    from zero_memory.transfer.importing import ImportReport
+
+StrPath = str | os.PathLike[str]
+Sort = Literal["relevance", "newest", "oldest"]
+
+
+class Memory:
+    """A project's memory, with the user's personal records. Safe to share between threads."""
+
+    def __init__(self, root: Path, feedback: Feedback) -> None:
+        self._catalog = Catalog(root, feedback)
+
+    @classmethod
+    def open(cls, path: StrPath | None = None, *, feedback: Feedback | None = None) -> Self:
+        """Open the store at `path`, or find it. Nothing is created until the first write."""
+        return cls(locate.find_store(path), feedback or Feedback())
+
+    def close(self) -> None:
+        self._catalog.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    @property
+    def root(self) -> Path:
+        """The store's folder."""
+        return self._catalog.shared.root
+
+    @property
+    def config(self) -> StoreConfig:
+        return self._catalog.config
+
+    def init(
+        self,
+        project: str | None = None,
+        language: str | None = None,
+        auto_commit: bool | None = None,
+    ) -> bool:
+        """Make the store with these settings. False if it is there already."""
+        language = language and checked_language(language)
+        given = {"project": project, "language": language, "auto_commit": auto_commit}
+        config = self.config._replace(**{k: v for k, v in given.items() if v not in (None, "")})  # type: ignore[arg-type]
+        store = self._catalog.shared
+        if store.config_path.exists():
+            if config != self.config:
+                raise ConflictError(
+                    f"The store exists. Change its settings in {store.config_path}."
+                )
+            return False
+        with self._catalog.changing(store) as change:
+            change.config, change.subject = config, "start the store"
+            change.begin()
+        return True
+
+    def save(
+        self,
+        title: str | None = None,
+        content: str | None = None,
+        type: str | None = None,
+        *,
+        topic: str | None = None,
+        project: str | None = None,
+        scope: str | None = None,
+        tags: OneOrMany = (),
+        files: OneOrMany = (),
+        session: str | None = None,
+        source: str | None = None,
+        commit: bool | None = None,
+    ) -> Saved:
+        """Save a record. A known topic is updated, and a statement made before is not repeated."""
+        from zero_memory.records import draft, saving
+
+        wanted = draft.Draft.of(
+            content,
+            title=title,
+            type=type,
+            topic_key=topic,
+            project=project,
+            tags=many(tags),
+            session_id=session,
+            source=source,
+            **draft.file_fields(files, self.root),
+        )
+        return saving.save(self._catalog, wanted, scope or PROJECT, commit)
+
+    def update(
+        self,
+        id: str | None = None,
+        *,
+        topic: str | None = None,
+        title: str | None = None,
+        content: str | None = None,
+        type: str | None = None,
+        project: str | None = None,
+        scope: str | None = None,
+        tags: OneOrMany = (),
+        drop_tags: OneOrMany = (),
+        files: OneOrMany = (),
+        version: str | None = None,
+        commit: bool | None = None,
+    ) -> Saved:
+        """Change what is given, in the record with this id or else of this topic, which may be new.
+
+        Tags and files are added. With `version`, a record that has changed since is not touched.
+        """
+        from zero_memory.records import draft, saving
+
+        wanted = draft.Draft.of(
+            content,
+            drop_tags,
+            title=title,
+            type=type,
+            topic_key=topic,
+            project=project,
+            tags=many(tags),
+            **draft.file_fields(files, self.root),
+        )
+        return saving.update(self._catalog, id, wanted, scope, commit, version)
+
+    def delete(self, id: str, *, purge: bool = False, commit: bool | None = None) -> Saved:
+        """Delete a record so that `restore` can undo it, or purge its whole folder for good."""
+        from zero_memory.records import deleting
+
+        return (deleting.purge if purge else deleting.delete)(self._catalog, id, commit)
+
+    def restore(self, id: str, *, commit: bool | None = None) -> Saved:
+        from zero_memory.records import deleting
+
+        return deleting.restore(self._catalog, id, commit)
+
+    def get(self, id: str) -> Record:
+        """The record whose id is, or starts with, `id`."""
+        store, record_id = self._catalog.locate(id)
+        return store.read(record_id).record
+
+    def history(self, id: str) -> builtins.list[Record]:
+        """Every revision of a record, newest first."""
+        from zero_memory.records import deleting
+
+        return deleting.revisions(self._catalog, id)
+
+    def deleted(self) -> builtins.list[Record]:
+        """The records that `restore` can bring back."""
+        from zero_memory.records import deleting
+
+        return deleting.deleted_records(self._catalog)
+
+    def list(
+        self, *, limit: int | None = None, offset: int = 0, **filters: Unpack[FilterArguments]
+    ) -> builtins.list[Record]:
+        """Records, newest first."""
+        wanted = self._filters(filters, limit, offset)
+        return self._catalog.query(lambda index: index.newest(wanted, limit, offset))
+
+    def search(
+        self,
+        query: str,
+        limit: int = 10,
+        *,
+        offset: int = 0,
+        sort: Sort = "relevance",
+        **filters: Unpack[FilterArguments],
+    ) -> builtins.list[Hit]:
+        """The records that best match `query`, which is any text: no word is an operator."""
+        request = search.Request(
+            query, "", self._filters(filters, limit, offset), limit, offset, sort
+        )
+        return self._catalog.query(lambda index: search.find(index, request))
+
+    def recall(
+        self, title: str, description: str = "", limit: int = 10, **filters: Unpack[FilterArguments]
+    ) -> builtins.list[Hit]:
+        """Past records like a symptom, a bug report, a traceback or a log."""
+        request = search.Request(title, description, self._filters(filters, limit), limit)
+        return self._catalog.query(lambda index: search.find(index, request))
+
+    def context(
+        self,
+        project: str | None = None,
+        *,
+        scope: str | None = None,
+        limit: int | None = None,
+        budget: int = 2000,
+        task: str | None = None,
+    ) -> Context:
+        """What a newcomer should know, as markdown of at most `budget` tokens."""
+        from zero_memory.recall import context
+
+        filters, own = (
+            self._filters({"project": project, "scope": scope}, limit),
+            self.config.project,
+        )
+        request = context.Request(
+            project or own, filters, project_names(own, own), budget, limit, task
+        )
+        return self._catalog.query(lambda index: context.build_context(index, request))
+
+    def import_from(
+        self,
+        path: StrPath,
+        format: str | None = None,
+        *,
+        project: str | None = None,
+        dry_run: bool = False,
+        commit: bool | None = None,
+        encoding: str | None = None,
+        date_order: DateOrder | None = None,
+        label: str | None = None,
+    ) -> ImportReport:
+        """Import a tracker's CSV or one of our exports. Doing so twice changes nothing."""
+        from zero_memory.transfer import importing, incoming, sources
+
+        batch = sources.read_source(
+            Path(path), format, incoming.Options(encoding, date_order, label)
+        )
+        return importing.import_batch(
+            self._catalog, batch, str(path), project=project, dry_run=dry_run, commit=commit
+        )
+
+    def export(self, *, personal: bool = False) -> Fields:
+        """The whole store as one JSON object."""
+        from zero_memory.transfer import exporting
+
+        return exporting.export_json(self._catalog, personal)
+
+    def export_markdown(self, folder: StrPath, *, personal: bool = False) -> int:
+        """Copy the store into a new folder, and return the number of records."""
+        from zero_memory.transfer import exporting
+
+        return exporting.export_markdown(self._catalog, Path(folder), personal)
+
+    def doctor(self, *, fix: bool = False) -> builtins.list[Problem]:
+        """Every fault in the files. With `fix`, those that are left after the safe repairs."""
+        from zero_memory.records import doctor
+
+        if fix:
+            doctor.fold_duplicate_topics(self._catalog)
+        return doctor.examine(self._catalog)
+
+    def stats(self) -> Fields:
+        from zero_memory.records import stats
+
+        return stats.stats(self._catalog)
+
+    def reindex(self) -> int:
+        """Build the index anew, and return the number of records in it."""
+        return self._catalog.reindex()
+
+    def _filters(self, given: FilterArguments, limit: int | None, offset: int = 0) -> Filters:
+        if (limit is not None and limit < 1) or offset < 0:
+            raise InvalidInputError("A limit is 1 or more, and an offset is 0 or more.")
+        return Filters.parse(given, self.config.project)

@@ -1,0 +1,1 @@
+"""Records, their file format and redaction. Nothing here does I/O."""

@@ -1,0 +1,103 @@
+"""Reads dates as people write them, and never guesses between day and month."""
+
+import re
+from datetime import UTC, datetime, timedelta
+from typing import Literal
+
+from zero_memory.errors import InvalidInputError
+
+DateOrder = Literal["dmy", "mdy"]
+
+_NUMERIC = re.compile(r"(\d{1,2})[./-](\d{1,2})[./-](?:\d{4}|\d{2})(?!\d)")
+_AGO = re.compile(r"(\d{1,4}) ?([hdwy])")
+_HOURS = {"h": 1, "d": 24, "w": 7 * 24, "y": 365 * 24}
+_LONGEST = 64
+
+
+class AmbiguousDateError(ValueError):
+    pass
+
+
+def now() -> str:
+    return stamp(datetime.now(UTC), "milliseconds")
+
+
+def stamp(moment: datetime, precision: str = "seconds") -> str:
+    return moment.astimezone(UTC).isoformat(timespec=precision).replace("+00:00", "Z")
+
+
+def is_iso(text: str) -> bool:
+    try:
+        return 1 < datetime.fromisoformat(text).year < 9999
+    except ValueError:
+        return False
+
+
+def tidy(text: str, order: DateOrder | None = None) -> str:
+    """The date in ISO form, with its time if it has one. Raises ValueError with the cause."""
+    moment = parse(text, order)
+    if ":" not in text:
+        return moment.date().isoformat()
+    return stamp(moment, "milliseconds" if "." in text.rpartition(":")[2] else "seconds")
+
+
+def parse(text: str, order: DateOrder | None = None) -> datetime:
+    """A moment in UTC, which is also assumed where the text names no zone."""
+    text = text.strip()
+    try:
+        try:
+            moment = datetime.fromisoformat(text)
+        except ValueError:
+            moment = _parse_prose(text, order)
+        return moment.astimezone(UTC) if moment.tzinfo else moment.replace(tzinfo=UTC)
+    except AmbiguousDateError:
+        raise
+    except (ValueError, ArithmeticError):
+        raise ValueError(f"{text[:_LONGEST]!r} is not a date") from None
+
+
+def evident_order(text: str) -> DateOrder | None:
+    """The order that a date such as 25/12/2026 gives away."""
+    if numeric := _NUMERIC.match(text.strip()):
+        first, second = map(int, numeric.groups())
+        return "dmy" if first > 12 >= second else "mdy" if second > 12 >= first else None
+    return None
+
+
+def _parse_prose(text: str, order: DateOrder | None) -> datetime:
+    from dateutil import parser
+
+    if len(text) > _LONGEST:
+        raise ValueError(text)
+    day_first = False
+    if numeric := _NUMERIC.match(text):
+        order = evident_order(text) or order
+        if order is None and int(numeric[1]) != int(numeric[2]) and int(numeric[1]) <= 12:
+            raise AmbiguousDateError(f"{text!r} may have the day or the month first")
+        day_first = order == "dmy"
+    # A part that is missing would be taken from the default, so two defaults must agree.
+    first, second = (
+        parser.parse(
+            text,
+            default=datetime(number, number, number, tzinfo=UTC),
+            dayfirst=day_first,
+            tzinfos=lambda _name, offset: offset or 0,
+        )
+        for number in (1, 3)
+    )
+    if first != second:
+        raise ValueError(text)
+    return first
+
+
+def bound(text: str, *, end: bool = False) -> float:
+    """A filter's limit, from a date or an age such as `30d`. A day as `end` counts whole."""
+    if ago := _AGO.fullmatch(text.strip()):
+        return datetime.now(UTC).timestamp() - int(ago[1]) * _HOURS[ago[2]] * 3600
+    try:
+        seconds = parse(text).timestamp()
+    except ValueError as error:
+        raise InvalidInputError(f"{error}. Write YYYY-MM-DD, or an age such as 30d.") from None
+    if end and ":" not in text:
+        seconds += timedelta(days=1, milliseconds=-1).total_seconds()
+    return seconds

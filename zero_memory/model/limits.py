@@ -1,0 +1,8 @@
+"""Size limits. Input past one is refused, never cut in silence."""
+
+MIB = 1024 * 1024
+
+RECORD_BYTES = MIB
+NESTING_DEPTH = 20
+ATTACHMENT_BYTES = 25 * MIB
+IMPORT_BYTES = 512 * MIB

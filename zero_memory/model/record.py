@@ -1,0 +1,175 @@
+"""A record: one observation or one resolved case."""
+
+import hashlib
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from zero_memory.model import dates, markdown
+from zero_memory.model.vocabulary import PROJECT
+
+Fields = dict[str, Any]
+
+# The order in which keys are written. Other keys follow.
+KEY_ORDER = (
+    "id",
+    "title",
+    "type",
+    "project",
+    "scope",
+    "topic_key",
+    "session_id",
+    "tags",
+    "files",
+    "outcome",
+    "resolved",
+    "root_cause",
+    "fix_summary",
+    "verified",
+    "proof",
+    "repository",
+    "session_count",
+    "duration_seconds",
+    "commit",
+    "source",
+    "created",
+    "updated",
+)
+DATE_KEYS = ("created", "updated", "resolved", "started", "ended")
+# JSON keys that we compute. Front matter keys of the same name move under "shadowed".
+COMPUTED_KEYS = ("content", "path", "version", "markdown", "attachments", "shadowed")
+
+_UUID = re.compile(r"[0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}")
+
+
+@dataclass(frozen=True)
+class Record:
+    fields: Fields
+    """The front matter, with `id`, `title`, `type` and `scope` always present."""
+    content: str
+    path: str = ""
+    version: str = ""
+    """Changes with the file's bytes. Pass it to `update` to refuse a stale edit."""
+
+    def text(self, key: str) -> str:
+        value = self.fields.get(key)
+        return value if isinstance(value, str) else ""
+
+    def texts(self, key: str) -> list[str]:
+        value = self.fields.get(key)
+        return [item for item in value if isinstance(item, str)] if isinstance(value, list) else []
+
+    @property
+    def id(self) -> str:
+        return self.text("id")
+
+    @property
+    def title(self) -> str:
+        return self.text("title")
+
+    @property
+    def type(self) -> str:
+        return self.text("type")
+
+    @property
+    def project(self) -> str:
+        return self.text("project")
+
+    @property
+    def scope(self) -> str:
+        return self.text("scope") or PROJECT
+
+    @property
+    def topic_key(self) -> str:
+        return self.text("topic_key")
+
+    @property
+    def outcome(self) -> str:
+        return self.text("outcome")
+
+    @property
+    def tags(self) -> list[str]:
+        return self.texts("tags")
+
+    @property
+    def files(self) -> list[str]:
+        return self.texts("files")
+
+    @property
+    def root_cause(self) -> str:
+        return self.text("root_cause") or markdown.section(self.content, "Root cause")
+
+    @property
+    def fix_summary(self) -> str:
+        return self.text("fix_summary") or markdown.section(self.content, "Fix")
+
+    @property
+    def proof(self) -> list[Fields]:
+        entries = self.fields.get("proof")
+        return [e for e in entries if isinstance(e, dict)] if isinstance(entries, list) else []
+
+    @property
+    def verified(self) -> bool:
+        return self.fields.get("verified") is True and bool(self.proof)
+
+    @property
+    def superseded(self) -> bool:
+        status = self.text("status").lower()
+        return "superseded_by" in self.fields or status.startswith(("super", "deprecated"))
+
+    @property
+    def short_id(self) -> str:
+        return short_id(self.id)
+
+    @property
+    def date(self) -> str:
+        """When the case was resolved, or else when the record last changed. May be empty."""
+        resolved, updated, created = (
+            self._valid_date(k) for k in ("resolved", "updated", "created")
+        )
+        # `resolved` is only a day; `updated` on that day orders the day's cases.
+        return updated if updated and updated.startswith(resolved) else resolved or created
+
+    @property
+    def timestamp(self) -> float:
+        date = self.date
+        return dates.parse(date).timestamp() if date else 0.0
+
+    def _valid_date(self, key: str) -> str:
+        return self.text(key) if dates.is_iso(self.text(key)) else ""
+
+    def to_json(self) -> Fields:
+        shown = {key: value for key, value in self.fields.items() if key not in COMPUTED_KEYS}
+        if shadowed := {key: self.fields[key] for key in COMPUTED_KEYS if key in self.fields}:
+            shown["shadowed"] = shadowed
+        return shown | {
+            "content": self.content,
+            "path": self.path,
+            "verified": self.verified,
+            "version": self.version,
+        }
+
+
+def short_id(record_id: str) -> str:
+    return record_id[:8] if _UUID.fullmatch(record_id) else record_id
+
+
+def digest(data: bytes) -> str:
+    return hashlib.blake2b(data, digest_size=8).hexdigest()
+
+
+def fingerprint(kind: str, title: str, content: str) -> str:
+    """Equal for two records that say the same thing, white space aside."""
+    said = (kind, markdown.one_line(title).casefold(), markdown.one_line(content))
+    return digest("\0".join(said).encode())
+
+
+def is_empty(value: object) -> bool:
+    return value is None or value in ("", [], (), {})
+
+
+def in_key_order(fields: Mapping[str, Any]) -> Fields:
+    """The keys that have a value, in the order in which they are written."""
+    known = {key: fields[key] for key in KEY_ORDER if key in fields}
+    return {key: value for key, value in (known | dict(fields)).items() if not is_empty(value)}

@@ -1,0 +1,101 @@
+"""Reads a `final-classification.md` into a record, whoever wrote it."""
+
+import re
+from typing import Any, NamedTuple
+
+from zero_memory.model import dates, markdown
+from zero_memory.model.document import CONFLICT_REMEDY, Document
+from zero_memory.model.encoding import GUESSED
+from zero_memory.model.record import DATE_KEYS, KEY_ORDER, Fields, Record, digest, is_empty
+from zero_memory.model.results import Problem
+from zero_memory.model.vocabulary import DEFAULT_TYPE, OUTCOME, PROJECT, TYPE
+
+_LIST_KEYS = ("tags", "files")
+_NUMBER_KEYS = ("session_count", "duration_seconds", "exit_code")
+_FLAG_KEYS = ("verified", "failed_before")
+_FLAGS = {"true": True, "yes": True, "false": False, "no": False}
+_NOTHING = ("~", "null", "Null", "NULL")
+_TEXT_KEYS = set(KEY_ORDER) - {*_LIST_KEYS, *_NUMBER_KEYS, *_FLAG_KEYS, "proof"}
+_TITLE_WIDTH = 120
+
+
+class RecordFile(NamedTuple):
+    record: Record
+    document: Document
+    problems: list[Problem]
+    """Faults that do not stop the record from being used."""
+
+
+def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = "") -> RecordFile:
+    """The folder gives the id and the store gives the scope, whatever the file says."""
+    document = Document.parse(data)
+    fields: Fields = {}
+    faults = []
+    for key, value in document.header.fields.items():
+        try:
+            value = typed(key, value)
+        except ValueError as error:
+            remedy = "Write it as YYYY-MM-DD." if key in DATE_KEYS else "Correct the value."
+            faults.append(("bad_value", f"{key}: {error}", remedy, document.line_of(key)))
+        if not is_empty(value):
+            fields[key] = value
+    if fields.get("id", record_id) != record_id:
+        cause = f"id {fields['id']!r} is not the folder's name, which is the id in use"
+        faults.append(("id_mismatch", cause, f"Write `id: {record_id}`.", document.line_of("id")))
+    if line := document.conflict_line:
+        faults.append(("conflict", "it has git conflict markers", CONFLICT_REMEDY, line))
+    if document.encoding == GUESSED:
+        cause = "the text is not UTF-8, and is read as Windows-1252"
+        faults.append(("encoding", cause, "Save the file as UTF-8.", None))
+
+    given = Record(fields, document.content)
+    identity = {
+        "id": record_id,
+        "title": given.title or _title_from(document.content) or record_id,
+        "type": given.type or ("case" if given.outcome else DEFAULT_TYPE),
+    }
+    record = Record(
+        identity | fields | identity | {"scope": scope}, given.content, path, digest(data)
+    )
+    problems = [Problem(kind, cause, remedy, path, line) for kind, cause, remedy, line in faults]
+    return RecordFile(record, document, problems)
+
+
+def typed(key: str, value: Any) -> Any:
+    """A known key's value in its usual form. Raises ValueError with the cause."""
+    if is_empty(value) or (value in _NOTHING and key in KEY_ORDER and key != "title"):
+        return None
+    if key in _LIST_KEYS:
+        return _text_list(value)
+    if key == "proof":
+        return [_proof_entry(entry) for entry in (value if isinstance(value, list) else [value])]
+    if not isinstance(value, str):
+        if key in _TEXT_KEYS:
+            raise ValueError("a list or mapping stands where text belongs")
+        return value
+    if key in _NUMBER_KEYS:
+        return int(value) if re.fullmatch(r"-?[0-9]{1,15}", value) else value
+    if key in _FLAG_KEYS:
+        return _FLAGS.get(value.lower(), value)
+    if key in DATE_KEYS and key in KEY_ORDER:
+        return dates.tidy(value)
+    return TYPE.tidy(value) if key == "type" else OUTCOME.tidy(value) if key == "outcome" else value
+
+
+def _text_list(value: Any) -> list[str]:
+    items = re.split(r"[,;]", value) if isinstance(value, str) else value
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise ValueError("it is not a list of words")
+    return [item.strip() for item in items if item.strip()]
+
+
+def _proof_entry(entry: Any) -> Fields:
+    if not isinstance(entry, dict):
+        return {"type": "file", "file": entry}
+    scalars = (*_NUMBER_KEYS, *_FLAG_KEYS)
+    return {key: typed(key, value) if key in scalars else value for key, value in entry.items()}
+
+
+def _title_from(content: str) -> str:
+    first_line = content.lstrip().partition("\n")[0]
+    return markdown.first_heading(content) or markdown.one_line(first_line, _TITLE_WIDTH)

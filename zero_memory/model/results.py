@@ -1,0 +1,66 @@
+"""What the facade returns. `to_json` is the one shape that every adapter shows."""
+
+from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
+
+from zero_memory.model.record import Fields, Record
+
+Action = Literal["created", "updated", "unchanged", "deleted", "purged", "restored"]
+
+
+@dataclass(frozen=True)
+class Saved(Record):
+    """A record as a write left it."""
+
+    action: Action = "unchanged"
+    redacted: dict[str, int] = field(default_factory=dict)
+    committed: bool = False
+    warnings: tuple[str, ...] = ()
+
+    def to_json(self) -> Fields:
+        return super().to_json() | {
+            "action": self.action,
+            "redacted": self.redacted,
+            "committed": self.committed,
+            "warnings": list(self.warnings),
+        }
+
+
+@dataclass(frozen=True)
+class Hit(Record):
+    """A record that a search found."""
+
+    score: float = 0.0
+    snippet: str = ""
+    highlights: tuple[tuple[int, int], ...] = ()
+    """Where the query's words start and end in `snippet`."""
+    title_highlights: tuple[tuple[int, int], ...] = ()
+    strong: bool = False
+
+    def to_json(self) -> Fields:
+        shown = super().to_json() | {
+            "score": round(self.score, 4),
+            "snippet": self.snippet,
+            "highlights": [list(span) for span in self.highlights],
+            "title_highlights": [list(span) for span in self.title_highlights],
+            "strong": self.strong,
+        }
+        del shown["content"]
+        return shown
+
+
+class Problem(NamedTuple):
+    """A fault in a file, and what to do about it."""
+
+    kind: str
+    message: str
+    remedy: str
+    path: str = ""
+    line: int | None = None
+
+    def __str__(self) -> str:
+        place = f"{self.path}:{self.line}" if self.line else self.path
+        return f"{place}: {self.message}. {self.remedy}"
+
+    def to_json(self) -> Fields:
+        return self._asdict()

@@ -1,0 +1,77 @@
+"""The known types, outcomes and scopes, and the other ways in which people spell them."""
+
+import re
+from collections.abc import Mapping
+
+from zero_memory.errors import InvalidInputError
+
+TYPES = (
+    "decision",
+    "architecture",
+    "bugfix",
+    "pattern",
+    "config",
+    "preference",
+    "discovery",
+    "summary",
+    "case",
+)
+OUTCOMES = (
+    "ConfirmedCodeBug",
+    "IntendedBehavior",
+    "Unreproducible",
+    "EnvironmentIssue",
+    "DependencyIssue",
+    "Duplicate",
+    "WontFix",
+)
+PROJECT, PERSONAL = SCOPES = ("project", "personal")
+DEFAULT_TYPE = "discovery"
+
+
+def squeeze(name: str) -> str:
+    """A name without case, spaces or punctuation: `Won't Fix` and `WONTFIX` come out equal."""
+    return re.sub(r"[\W_]+", "", name).lower()
+
+
+class Vocabulary:
+    def __init__(self, noun: str, names: tuple[str, ...], synonyms: Mapping[str, str]) -> None:
+        self._noun = noun
+        self._names = names
+        self._spellings = {name.lower(): name for name in names} | dict(synonyms)
+
+    def find(self, name: str) -> str | None:
+        return self._spellings.get(squeeze(name))
+
+    def tidy(self, name: str) -> str:
+        """The usual spelling of a known name. An unknown one stays as it is."""
+        return self.find(name) or name
+
+    def require(self, name: str) -> str:
+        if known := self.find(name):
+            return known
+        raise InvalidInputError(
+            f"Unknown {self._noun} {name!r}. Use one of: {', '.join(self._names)}."
+        )
+
+
+TYPE = Vocabulary("type", TYPES, {"convention": "pattern", "sessionsummary": "summary"})
+OUTCOME = Vocabulary("outcome", OUTCOMES, {"intendedbehaviour": "IntendedBehavior"})
+SCOPE = Vocabulary("scope", SCOPES, {})
+
+_NEAR_TYPES = {"bug": "bugfix", "fix": "bugfix", "adr": "decision", "session": "summary"}
+
+
+def nearest_type(word: str) -> str:
+    """The type that a topic's family or another tool's label stands for."""
+    singular = re.sub(r"(?<=x)es$|s$", "", re.sub(r"ies$", "y", word.lower()))
+    return TYPE.find(singular) or _NEAR_TYPES.get(singular, DEFAULT_TYPE)
+
+
+def topic_key(topic: str) -> str:
+    return "/".join("-".join(part.split()) for part in topic.lower().split("/") if part.strip())
+
+
+def title_of_topic(key: str) -> str:
+    words = re.sub(r"[-_]+", " ", key.rpartition("/")[2]).strip() or key
+    return words[0].upper() + words[1:]

@@ -1,0 +1,1 @@
+"""Finding records again: ranking, snippets and the context pack."""

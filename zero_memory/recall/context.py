@@ -1,0 +1,192 @@
+"""The context pack: what a new teammate or agent should know, within a token budget."""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import zip_longest
+from typing import NamedTuple
+
+from zero_memory.errors import InvalidInputError
+from zero_memory.index.corpus import Corpus
+from zero_memory.model import markdown
+from zero_memory.model.filters import Filters
+from zero_memory.model.record import Fields, Record
+from zero_memory.model.vocabulary import PERSONAL, PROJECT, topic_key
+from zero_memory.recall import search
+from zero_memory.recall.tokens import estimate_tokens
+
+_SMALLEST_BUDGET = 50
+_TASK_MATCHES = 50
+_TITLE_WIDTH = 140
+_DETAIL_WIDTH = 240
+_SHORTEST_ENTRY_TOKENS = 8
+_DETAILED_MATCHES = 5
+
+
+class _Section(NamedTuple):
+    heading: str
+    types: tuple[str, ...] = ()
+    outcomes: tuple[str, ...] = ()
+    width: int = _DETAIL_WIDTH
+
+
+_DEAD_ENDS = ("IntendedBehavior", "Unreproducible", "WontFix")
+_RULES = _Section("Conventions and preferences", ("pattern", "preference"))
+_DECISIONS = _Section("Decisions", ("decision", "architecture"))
+_SESSION = _Section("Last session", ("summary",), width=800)
+_FIXES = _Section("Recent fixes", ("bugfix", "case"))
+_RULED_OUT = _Section("Ruled out", outcomes=_DEAD_ENDS)
+_FACTS = _Section("Good to know", ("config", "discovery"))
+_MATCHES = _Section("Relevant to this task")
+_SECTIONS = (_MATCHES, _RULES, _DECISIONS, _SESSION, _FIXES, _RULED_OUT, _FACTS)
+
+
+class _Entry(NamedTuple):
+    section: _Section
+    record: Record
+    line: str
+
+
+@dataclass(frozen=True)
+class Context:
+    markdown: str
+    records: list[Record]
+    omitted: int
+    """How many of the project's records the pack does not show."""
+
+    def __str__(self) -> str:
+        return self.markdown
+
+    def to_json(self) -> Fields:
+        keys = ("id", "title", "type", "scope")
+        return {
+            "markdown": self.markdown,
+            "tokens": estimate_tokens(self.markdown),
+            "omitted": self.omitted,
+            "results": [{key: record.text(key) for key in keys} for record in self.records],
+        }
+
+
+class Request(NamedTuple):
+    project: str
+    filters: Filters
+    own_projects: tuple[str, ...]
+    budget: int
+    limit: int | None
+    task: str | None
+
+
+def build_context(corpus: Corpus, request: Request) -> Context:
+    project, filters, own_projects, budget, limit, task = request
+    if budget < _SMALLEST_BUDGET:
+        raise InvalidInputError(f"A budget is {_SMALLEST_BUDGET} tokens or more.")
+    views = _views(filters, own_projects)
+    most = min(limit or budget, budget // _SHORTEST_ENTRY_TOKENS)
+    total = sum(map(corpus.count, views))
+    if task and task.strip():
+        hits = search.find(corpus, search.Request(task, "", filters, _TASK_MATCHES))
+        projects = filters.projects or own_projects
+        matches = [hit for hit in hits if hit.scope != PERSONAL or hit.project in projects]
+        wanted = _for_task(matches, list(_standing(corpus, views, _RULES, most)))
+    else:
+        wanted = _taking_turns(_standing(corpus, views, s, most) for s in _SECTIONS[1:])
+    title = f"# Project memory: {markdown.one_line(project, 60)}\n"
+    room = budget - estimate_tokens(title + _footer(total))
+    chosen: dict[str, _Entry] = {}
+    used: Counter[_Section] = Counter()
+    for entry in wanted:
+        heading = "" if used[entry.section] else f"\n## {entry.section.heading}\n"
+        cost = estimate_tokens(heading + entry.line)
+        if cost <= room and len(chosen) < most and entry.record.id not in chosen:
+            chosen[entry.record.id] = entry
+            used[entry.section] += 1
+            room -= cost
+    entries = sorted(chosen.values(), key=lambda entry: _SECTIONS.index(entry.section))
+    omitted = total - len(entries)
+    text = title + _body(entries) + (_footer(omitted) if total else "\nNothing is recorded yet.\n")
+    return Context(text, [entry.record for entry in entries], omitted)
+
+
+def _views(filters: Filters, own_projects: tuple[str, ...]) -> list[Filters]:
+    """Unless a project is named: the whole store, and the personal records made for it."""
+    if filters.projects:
+        return [filters]
+    views = [
+        filters._replace(scope=PROJECT),
+        filters._replace(scope=PERSONAL, projects=own_projects),
+    ]
+    return [view for view in views if filters.scope in (None, view.scope)]
+
+
+def _standing(
+    corpus: Corpus, views: Sequence[Filters], section: _Section, most: int
+) -> Iterator[_Entry]:
+    """A section's current records, newest first."""
+    most = 1 if section is _SESSION else most
+    narrowed = (view._replace(types=section.types, outcomes=section.outcomes) for view in views)
+    records = [record for view in narrowed for record in corpus.newest(view, most)]
+    records.sort(key=lambda record: record.timestamp, reverse=True)
+    for record in _current(records[:most]):
+        if section is not _FIXES or record.outcome not in (*_DEAD_ENDS, "Duplicate"):
+            yield _Entry(section, record, _line(record, section.width))
+
+
+def _current(records: Iterable[Record]) -> Iterator[Record]:
+    """Without superseded records, and of a topic that a merge doubled only the first."""
+    topics = set()
+    for record in records:
+        topic = (record.scope, record.project, topic_key(record.topic_key))
+        if not record.superseded and not (record.topic_key and topic in topics):
+            topics.add(topic)
+            yield record
+
+
+def _taking_turns(sections: Iterable[Iterable[_Entry]]) -> Iterator[_Entry]:
+    """One entry of each section in turn, so that no section crowds out the others."""
+    return (entry for turn in zip_longest(*sections) for entry in turn if entry)
+
+
+def _for_task(matches: Sequence[Record], rules: list[_Entry]) -> Iterator[_Entry]:
+    """The best matches in detail; then the rules, which hold for any task, beside more titles."""
+    entries = [
+        _Entry(_MATCHES, record, _line(record, _DETAIL_WIDTH if rank < _DETAILED_MATCHES else 0))
+        for rank, record in enumerate(_current(matches))
+    ]
+    yield from entries[:_DETAILED_MATCHES]
+    yield from _taking_turns([rules, entries[_DETAILED_MATCHES:]])
+
+
+def _line(record: Record, width: int) -> str:
+    notes = [record.outcome, "verified" * record.verified, "personal" * (record.scope == PERSONAL)]
+    line = f"- [{record.short_id}] {markdown.one_line(record.title, _TITLE_WIDTH)}"
+    if width and any(notes):
+        line += f" ({', '.join(filter(None, notes))})"
+    if width and (detail := _detail(record, width)):
+        line += f": {detail}"
+    return line + "\n"
+
+
+def _detail(record: Record, width: int) -> str:
+    findings = {"Cause": record.root_cause, "Fix": record.fix_summary}
+    if any(findings.values()):
+        return " ".join(
+            f"{k}: {markdown.one_line(v, width // 2)}" for k, v in findings.items() if v
+        )
+    prose = (line.lstrip("# ") for _, line in markdown.prose_lines(record.content[: width * 8]))
+    return markdown.one_line(" ".join(line for line in prose if line != record.title), width)
+
+
+def _body(entries: list[_Entry]) -> str:
+    parts, section = [], None
+    for entry in entries:
+        if entry.section is not section:
+            section = entry.section
+            parts.append(f"\n## {section.heading}\n")
+        parts.append(entry.line)
+    return "".join(parts)
+
+
+def _footer(omitted: int) -> str:
+    if not omitted:
+        return ""
+    return f"\nLeft out: {omitted} more. Find them with `zero mem search`.\n"

@@ -1,0 +1,64 @@
+"""The passage of a record that best shows why it matched."""
+
+import re
+from collections.abc import Mapping
+
+from zero_memory.index.analysis import TOKEN, Analyzer
+from zero_memory.model import markdown
+from zero_memory.model.record import Record
+
+WIDTH = 200
+_LEAD = 40
+_SCANNED = 3000
+_HEADING_LINE = re.compile(r"^(?:#{2,6} .*|```.*)$", re.MULTILINE)
+
+
+def snippet(record: Record, query: Mapping[str, float], analyzer: Analyzer) -> str:
+    text = markdown.one_line(_HEADING_LINE.sub("", _around_match(record.content, query)))
+    text = text or markdown.one_line(f"{record.root_cause} {record.fix_summary}")
+    if len(text) <= WIDTH:
+        return text
+    matches = [
+        (token.start(), term)
+        for token in TOKEN.finditer(text)
+        for term in analyzer.token_terms(token[0])
+        if term in query
+    ]
+    start = max(0, _best_start(matches, query) - _LEAD)
+    if start > _LEAD:
+        start = text.find(" ", start, start + _LEAD) + 1 or start
+        return "…" + markdown.one_line(text[start:], WIDTH)
+    return markdown.one_line(text, WIDTH + start)
+
+
+def highlights(
+    text: str, query: Mapping[str, float], analyzer: Analyzer
+) -> tuple[tuple[int, int], ...]:
+    terms = query.keys()
+    return tuple(
+        token.span()
+        for token in TOKEN.finditer(text)
+        if not terms.isdisjoint(analyzer.token_terms(token[0]))
+    )
+
+
+def _around_match(content: str, query: Mapping[str, float]) -> str:
+    """Of a long text, only the part around the weightiest term is analysed."""
+    if len(content) <= _SCANNED:
+        return content
+    lowered = content.lower()
+    places = (lowered.find(term) for term in sorted(query, key=query.__getitem__, reverse=True))
+    start = max(0, next((place for place in places if place >= 0), 0) - _SCANNED // 2)
+    return content[start : start + _SCANNED]
+
+
+def _best_start(matches: list[tuple[int, str]], query: Mapping[str, float]) -> int:
+    """Where the window with the most weight in distinct terms begins."""
+    best, best_start, end = 0.0, 0, 0
+    for first, (start, _) in enumerate(matches):
+        while end < len(matches) and matches[end][0] < start + WIDTH - _LEAD:
+            end += 1
+        weight = sum(query[term] for term in sorted({term for _, term in matches[first:end]}))
+        if weight > best:
+            best, best_start = weight, start
+    return best_start

@@ -1,0 +1,176 @@
+"""The project's store and the user's personal one, behind one index."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import TYPE_CHECKING, TypeVar
+
+from zero_memory.config import StoreConfig
+from zero_memory.errors import (
+    AmbiguousIdError,
+    NotFoundError,
+    StoreError,
+    UnreadableError,
+)
+from zero_memory.feedback import Feedback
+from zero_memory.index import labels
+from zero_memory.index.snapshot import Snapshot
+from zero_memory.index.sync import SyncedIndex
+from zero_memory.model.filters import project_names
+from zero_memory.model.record import Record
+from zero_memory.model.vocabulary import PERSONAL, SCOPE
+from zero_memory.store import stamp
+from zero_memory.store.lock import locked
+from zero_memory.store.store import RECORD_NAME, Store
+
+if TYPE_CHECKING:
+    from zero_memory.records.change import Change
+
+T = TypeVar("T")
+Place = tuple[Store, str]
+
+
+class Catalog:
+    def __init__(self, root: Path, feedback: Feedback) -> None:
+        self.feedback = feedback
+        self.personal = Store.personal()
+        self.shared = self.personal if root == self.personal.root else Store(root)
+        self.stores = list(dict.fromkeys([self.shared, self.personal]))
+        self._mutex = threading.RLock()
+        self._config: tuple[object, StoreConfig] | None = None
+        self._reported_unreadable = 0
+        self._index: SyncedIndex | None = None
+
+    @property
+    def config(self) -> StoreConfig:
+        state: object = None
+        with suppress(OSError):
+            status = self.shared.config_path.stat()
+            state = (status.st_size, status.st_mtime_ns, status.st_ctime_ns)
+        if self._config is None or self._config[0] != state:
+            self._config = state, self.shared.read_config()
+        return self._config[1]
+
+    def store_for(self, scope: str) -> Store:
+        return self.personal if SCOPE.require(scope) == PERSONAL else self.shared
+
+    def ask(self, question: Callable[[Snapshot], T]) -> T:
+        with self._mutex:
+            return self._synced_index().read(question)
+
+    def query(self, question: Callable[[Snapshot], T]) -> T:
+        """As `ask`, for answers that the user sees: says so when files are missing from them."""
+        answer, unreadable = self.ask(lambda index: (question(index), len(index.unreadable)))
+        if unreadable and unreadable != self._reported_unreadable:
+            files = "1 file is" if unreadable == 1 else f"{unreadable} files are"
+            self.feedback.warn(f"{files} unreadable and left out. `zero doctor` says why.")
+        self._reported_unreadable = unreadable
+        return answer
+
+    def reindex(self) -> int:
+        with self._mutex:
+            return self._synced_index().rebuild()
+
+    def close(self) -> None:
+        with self._mutex:
+            if self._index is not None:
+                self._index.close()
+
+    def locate(
+        self, prefix: str, holds: Callable[[Store, str], object] | None = None, noun: str = "record"
+    ) -> Place:
+        """The one folder whose name starts with `prefix` and which `holds` what is asked for."""
+        holds = holds or holds_record
+        prefix = prefix.strip()
+        for store in self.stores:
+            with suppress(UnreadableError, OSError, ValueError):
+                if holds(store, prefix):
+                    return store, prefix
+        found = [
+            (store, name)
+            for store in self.stores
+            for name in store.ids()
+            if prefix and name.startswith((prefix, prefix.lower())) and holds(store, name)
+        ]
+        if len(found) > 1:
+            names = ", ".join(sorted(name for _, name in found)[:5])
+            raise AmbiguousIdError(
+                f"{len(found)} ids start with {prefix!r} ({names}). Give more of it."
+            )
+        if not found:
+            raise NotFoundError(f"No {noun} has the id {prefix[:80]!r}. {_WHERE_TO_LOOK[noun]}")
+        return found[0]
+
+    def with_label(self, label: str, project: str, scope: str) -> list[Record]:
+        """A project's records that carry `label`, newest first. Unreadable files come before all."""
+        names = project_names(project, self.config.project)
+        in_project = [labels.UNREADABLE, *(labels.label("project", name) for name in names)]
+
+        def find(index: Snapshot) -> list[Record]:
+            found = index.labelled([label])
+            found = found and index.labelled([label], in_project, [labels.label("scope", scope)])
+            ordered = sorted(index.newest_first(found), key=lambda n: n not in index.unreadable)
+            return [index.record(number) for number in ordered]
+
+        return self.ask(find)
+
+    @contextmanager
+    def changing(self, store: Store, commit: bool | None = None) -> Iterator["Change"]:
+        """The one write path: lock, let the caller write, then index and commit what it wrote."""
+        from zero_memory.records.change import Change
+
+        change = Change(store, self.config)
+        with self._mutex:
+            # A long rebuild happens here, and not while other writers wait for the lock.
+            with suppress(StoreError):
+                self.ask(lambda index: None)
+            try:
+                with locked(store.cache / "write.lock"):
+                    if stamp.was_interrupted(store):
+                        self._synced_index().expire()
+                    # The stamp is about to be ours, so first take in what others have written.
+                    with suppress(StoreError):
+                        self.ask(lambda index: None)
+                    try:
+                        yield change
+                    finally:
+                        self._index_change(change)
+            except OSError as error:
+                raise StoreError(
+                    f"Cannot write {error.filename or store.root} ({error.strerror}). "
+                    "Check the free space and the folder's permissions. Existing records are intact."
+                ) from None
+        change.finish(commit)
+        for warning in change.warnings:
+            self.feedback.warn(warning)
+
+    def _index_change(self, change: "Change") -> None:
+        if not change.paths:
+            return
+        stamp.write_stamp(change.store, busy=False)
+        try:
+            if self._index is not None:
+                self._index.absorb(change.store, change.record_ids)
+        except Exception as error:
+            change.warnings.append(
+                f"Saved, but not indexed ({error}). The next command will try again."
+            )
+
+    def _synced_index(self) -> SyncedIndex:
+        language = self.config.language
+        if self._index is None or self._index.language != language:
+            self.close()
+            self._index = SyncedIndex(self.stores, language, self.feedback)
+        return self._index
+
+
+def holds_record(store: Store, record_id: str) -> bool:
+    path = store.path(record_id, "history").with_name(RECORD_NAME)
+    return path.is_symlink() or path.exists()
+
+
+_WHERE_TO_LOOK = {
+    "record": "`zero mem list` shows the ids, and `zero mem restore` undoes a deletion.",
+    "deleted record": "`zero mem list --deleted` shows what can be restored.",
+}

@@ -1,0 +1,112 @@
+"""The files that one operation writes while it holds a store's lock."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from zero_memory.config import StoreConfig
+from zero_memory.model import dates, document, redaction
+from zero_memory.model.record import Record, in_key_order
+from zero_memory.model.record_file import RecordFile
+from zero_memory.model.results import Action, Saved
+from zero_memory.model.vocabulary import PERSONAL
+from zero_memory.store import files, history, stamp
+from zero_memory.store.lock import locked
+from zero_memory.store.store import RECORD_NAME, Store
+
+
+class Change:
+    def __init__(self, store: Store, config: StoreConfig) -> None:
+        self.store = store
+        self.redact = redaction.Redactor()
+        self.subject = "update"
+        """Of the git commit, if one is made."""
+        self.paths: list[Path] = []
+        self.record_ids: set[str] = set()
+        self.warnings: list[str] = []
+        self.committed = False
+        self.config = config
+
+    def begin(self) -> None:
+        """Make the store if this is its first write."""
+        if not self.paths:
+            stamp.write_stamp(self.store, busy=True)
+            own = StoreConfig(PERSONAL) if self.store.scope == PERSONAL else self.config
+            self.paths += self.store.create(own)
+
+    def create(self, record_id: str, fields: Mapping[str, Any], content: str) -> None:
+        fields = in_key_order({**self.redact(fields), "id": record_id})
+        self.replace(record_id, document.render(fields, self.redact(content)))
+
+    def edit(
+        self, file: RecordFile, changes: Mapping[str, Any], content: str | None = None
+    ) -> None:
+        changes = {"updated": dates.now(), **self.redact(changes)}
+        changes["updated"] = changes.pop("updated")
+        self.replace(file.record.id, file.document.edited(changes, self.redact(content)))
+
+    def replace(self, record_id: str, data: bytes) -> None:
+        """Write a record's file, and keep what it said before in its history."""
+        if self.store.path(record_id).exists():
+            self.archive(record_id, self.store.read_bytes(record_id))
+        self.write(record_id, RECORD_NAME, data)
+
+    def archive(self, record_id: str, data: bytes) -> None:
+        self.write(record_id, history.next_revision(self.store, record_id, data).file, data)
+
+    def write(self, record_id: str, relative: str, data: bytes) -> None:
+        """Write a file in a record's folder. The caller has passed its text through `redact`."""
+        files.write_atomically(self._touch(record_id, relative), data)
+
+    def move(self, record_id: str, source: str, target: str) -> None:
+        files.move(self._touch(record_id, source), self._touch(record_id, target))
+
+    def delete(self, record_id: str) -> None:
+        data = self.store.read_bytes(record_id)
+        revision = history.next_revision(self.store, record_id, data, deleted=True)
+        self.move(record_id, RECORD_NAME, revision.file)
+
+    def purge(self, record_id: str) -> None:
+        for relative in self.store.contents(record_id):
+            self._touch(record_id, relative)
+        shutil.rmtree(self.store.folder(record_id))
+
+    def finish(self, commit: bool | None) -> None:
+        """Runs once the lock is free, because a git hook may call `zero` itself."""
+        if self.redact.counts:
+            self.warnings.insert(0, redaction.describe(self.redact.counts))
+        if self.store.scope == PERSONAL:
+            if commit:
+                self.warnings.append("Not committed: personal records stay outside the repository.")
+        elif self.paths and (self.config.auto_commit if commit is None else commit):
+            self._commit()
+
+    def saved(self, record: Record, action: Action) -> Saved:
+        return Saved(
+            **vars(record),
+            action=action,
+            redacted=dict(self.redact.counts),
+            committed=self.committed,
+            warnings=tuple(self.warnings),
+        )
+
+    def _commit(self) -> None:
+        from zero_memory.store.commit import CommitError, commit_files
+
+        store = self.store
+        try:
+            with locked(store.cache / "git.lock"):
+                self.committed = commit_files(
+                    store.root, self.paths, store.config_path, self.subject
+                )
+        except CommitError as error:
+            self.warnings.append(f"Saved, but not committed: {error}")
+
+    def _touch(self, record_id: str, relative: str) -> Path:
+        path = self.store.path(record_id, relative)
+        self.begin()
+        self.paths.append(path)
+        if relative == RECORD_NAME:
+            self.record_ids.add(record_id)
+        return path

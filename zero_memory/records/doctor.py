@@ -1,0 +1,119 @@
+"""Finds every fault in a store's files. It reads the files themselves, never the index."""
+
+import os
+from collections import defaultdict
+from collections.abc import Iterator
+
+from zero_memory.errors import UnreadableError
+from zero_memory.model.record import Record
+from zero_memory.model.results import Problem
+from zero_memory.model.vocabulary import topic_key
+from zero_memory.records.catalog import Catalog
+from zero_memory.store import history, locate
+from zero_memory.store.store import RECORD_NAME, Store
+
+_README = "readme.md"
+
+
+def examine(catalog: Catalog) -> list[Problem]:
+    problems = []
+    try:
+        project = catalog.config.project
+    except UnreadableError as error:
+        problems.append(unreadable(error))
+        project = locate.project_name(catalog.shared.root)
+    for store in catalog.stores:
+        try:
+            records, faults = _read_all(catalog, store)
+        except UnreadableError as error:
+            problems.append(unreadable(error))
+            continue
+        problems += [*faults, *_misplaced(store), *_duplicate_topics(records, project)]
+    return problems
+
+
+def fold_duplicate_topics(catalog: Catalog) -> int:
+    """Move each older record of a topic into the newest one's history. Returns how many."""
+    folded = 0
+    for store in catalog.stores:
+        with catalog.changing(store) as change:
+            records, _ = _read_all(catalog, store)
+            for current, *older in _topic_groups(records, catalog.config.project):
+                for record in reversed(older):
+                    names = [revision.file for revision in history.revisions(store, record.id)]
+                    for name in (*names, RECORD_NAME):
+                        change.archive(current.id, store.read_bytes(record.id, name))
+                    # Deleted and not purged, because it may have proof or other files.
+                    change.delete(record.id)
+                    folded += 1
+            change.subject = "fold duplicate topics"
+    return folded
+
+
+def unreadable(error: UnreadableError) -> Problem:
+    kind = "conflict" if "conflict markers" in error.cause else "unreadable"
+    return Problem(kind, error.cause, error.remedy, error.path, error.line)
+
+
+def _read_all(catalog: Catalog, store: Store) -> tuple[list[Record], list[Problem]]:
+    records, problems = [], []
+    for record_id in catalog.feedback.track(sorted(store.ids()), "Checking"):
+        try:
+            file = store.read(record_id)
+        except FileNotFoundError:
+            continue
+        except UnreadableError as error:
+            problems.append(unreadable(error if error.path else error.at(store.cases / record_id)))
+            continue
+        records.append(file.record)
+        problems += [*file.problems, *_proof_problems(store, file.record)]
+    return records, problems
+
+
+def _proof_problems(store: Store, record: Record) -> Iterator[Problem]:
+    for proof in record.proof:
+        name = proof.get("file")
+        if not isinstance(name, str):
+            continue
+        try:
+            if not store.path(record.id, name).is_file():
+                remedy = "Restore it from git, or remove its entry under `proof`."
+                yield Problem("missing_proof", f"the proof {name} is missing", remedy, record.path)
+        except UnreadableError as error:
+            yield Problem("unsafe_proof", f"proof {name}: {error.cause}", error.remedy, record.path)
+
+
+def _misplaced(store: Store) -> Iterator[Problem]:
+    """What looks like a record, but is not where records are read from."""
+    for path in sorted(store.cases.glob("[!.]*")):
+        if path.is_symlink():
+            yield Problem("unreadable", "it is a symbolic link", "Copy the folder in.", str(path))
+        elif path.is_file() and path.suffix == ".md" and path.name.lower() != _README:
+            remedy = f"Move it to cases/{path.stem}/{RECORD_NAME}."
+            yield Problem("misplaced", "a record needs a folder of its own", remedy, str(path))
+        elif os.path.isdir(path) and not os.path.lexists(path / RECORD_NAME):
+            for stray in path.glob("[Ff]inal*"):
+                remedy = f"Rename it to {RECORD_NAME}."
+                yield Problem("misplaced", "a record by this name is not read", remedy, str(stray))
+
+
+def _duplicate_topics(records: list[Record], project: str) -> Iterator[Problem]:
+    for current, *older in _topic_groups(records, project):
+        for record in older:
+            yield Problem(
+                "duplicate_topic",
+                f"the topic {record.topic_key} also has a newer record, {current.id}",
+                "Run `zero doctor --fix` to fold this one into that record's history.",
+                record.path,
+            )
+
+
+def _topic_groups(records: list[Record], project: str) -> list[list[Record]]:
+    """The records of each topic that has several, newest first."""
+    groups = defaultdict(list)
+    for record in sorted(records, key=lambda r: (r.timestamp, r.version), reverse=True):
+        if record.topic_key:
+            groups[(record.project or project).casefold(), topic_key(record.topic_key)].append(
+                record
+            )
+    return [group for group in groups.values() if len(group) > 1]

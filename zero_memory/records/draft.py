@@ -1,0 +1,77 @@
+"""What a caller asks to have saved, checked before anything is locked or written."""
+
+import re
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from zero_memory.errors import InvalidInputError, LimitError
+from zero_memory.model import vocabulary
+from zero_memory.model.filters import OneOrMany, many
+from zero_memory.model.limits import RECORD_BYTES
+from zero_memory.model.record import Fields, Record, is_empty
+from zero_memory.store import locate
+
+_LABEL_LENGTH = 500
+
+
+class Draft(NamedTuple):
+    fields: Fields
+    """Only the keys that were given."""
+    content: str | None = None
+    dropped_tags: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, content: str | None = None, drop_tags: OneOrMany = (), **given: Any) -> "Draft":
+        fields = {key: value for key, value in given.items() if not is_empty(value)}
+        for name, value in (*fields.items(), ("content", content or "")):
+            check_text(name, value)
+        if "title" in fields:
+            fields["title"] = re.sub(r"[\r\n]+", " ", fields["title"]).strip()
+            if not fields["title"]:
+                raise InvalidInputError(
+                    "The title is blank. Say in a line what the record is about."
+                )
+        if "type" in fields:
+            fields["type"] = vocabulary.TYPE.require(fields["type"])
+        if "topic_key" in fields:
+            fields["topic_key"] = vocabulary.topic_key(fields["topic_key"])
+            if not 0 < len(fields["topic_key"]) <= _LABEL_LENGTH:
+                raise InvalidInputError("A topic is a short key, such as architecture/auth-model.")
+        if "tags" in fields:
+            fields["tags"] = list(many(",".join(many(fields["tags"])).split(",")))
+        return cls(fields, content, many(drop_tags))
+
+    def changes_to(self, record: Record) -> Fields:
+        """The keys in which `record` differs. Tags and files are added to those that it has."""
+        wanted = dict(self.fields)
+        tags = dict.fromkeys([*record.tags, *wanted.get("tags", ())])
+        wanted["tags"] = [tag for tag in tags if tag not in self.dropped_tags]
+        wanted["files"] = list(dict.fromkeys([*record.files, *wanted.get("files", ())]))
+        return {k: v for k, v in wanted.items() if (v or None) != record.fields.get(k)}
+
+
+def check_text(name: str, value: object) -> None:
+    if isinstance(value, list | tuple):
+        for item in value:
+            check_text(name, item)
+    elif isinstance(value, Mapping):
+        check_text(name, list(value.values()))
+    elif isinstance(value, str):
+        if len(value) > RECORD_BYTES:
+            raise LimitError(f"The {name} is over the limit of 1 MiB for a record. Shorten it.")
+        try:
+            value.encode()
+        except UnicodeEncodeError:
+            raise InvalidInputError(f"The {name} is not valid text. Pass it as UTF-8.") from None
+
+
+def file_fields(files: OneOrMany, store: Path) -> Fields:
+    """Paths as the whole team knows them, and the commit at which the record speaks of them."""
+    if not (names := many(files)):
+        return {}
+    from zero_memory.store.git import head_commit
+
+    root = locate.project_root(store)
+    paths = (p.relative_to(root) if p.is_relative_to(root) else p for p in map(Path, names))
+    return {"files": [path.as_posix() for path in paths], "commit": head_commit(root)}

@@ -1,0 +1,152 @@
+"""Saving and updating: upsert by topic, and one record for one statement."""
+
+import uuid
+
+from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
+from zero_memory.index import labels
+from zero_memory.model import dates, markdown, vocabulary
+from zero_memory.model.record import fingerprint
+from zero_memory.model.record_file import RecordFile
+from zero_memory.model.results import Action, Saved
+from zero_memory.records.catalog import Catalog
+from zero_memory.records.change import Change
+from zero_memory.records.draft import Draft
+
+_SUBJECT_WIDTH = 56
+# Where a statement was made is no part of it: repeating it elsewhere changes nothing.
+_CIRCUMSTANCES = ("session_id", "source", "commit", "created", "project")
+
+
+def save(
+    catalog: Catalog, draft: Draft, scope: str, commit: bool | None, version: str | None = None
+) -> Saved:
+    if not {"title", "topic_key"} & draft.fields.keys():
+        raise InvalidInputError("A record needs a title, or a topic to take one from.")
+    with catalog.changing(catalog.store_for(scope), commit) as change:
+        draft = _redacted(draft, change)
+        whole = _with_defaults(draft, catalog.config.project)
+        action: Action = "created"
+        if existing := _same_topic(catalog, change, whole):
+            record_id, action = existing.record.id, _edit(change, existing, draft, version)
+        elif existing := _same_statement(catalog, change, whole):
+            additions = {k: v for k, v in draft.fields.items() if k != "title"}
+            record_id, action = existing.record.id, _edit(change, existing, Draft(additions))
+        else:
+            record_id, now = str(uuid.uuid4()), dates.now()
+            stamps = {"scope": change.store.scope, "created": now, "updated": now}
+            change.create(record_id, stamps | whole.fields, whole.content or "")
+            change.subject = subject(f"add {whole.fields['type']}", whole.fields["title"])
+        record = change.store.read(record_id).record
+    return change.saved(record, action)
+
+
+def update(
+    catalog: Catalog,
+    prefix: str | None,
+    draft: Draft,
+    scope: str | None,
+    commit: bool | None,
+    version: str | None,
+) -> Saved:
+    if prefix is None and "topic_key" not in draft.fields:
+        raise InvalidInputError("Say which record to update, by its id or its topic.")
+    naming = {"topic_key", "project"} if prefix is None else set()
+    if draft.content is None and not draft.dropped_tags and draft.fields.keys() <= naming:
+        raise InvalidInputError("Nothing to change. Give a new title, content, type or tag.")
+    if prefix is None:
+        return save(catalog, draft, scope or vocabulary.PROJECT, commit, version)
+    store, record_id = catalog.locate(prefix)
+    if scope and catalog.store_for(scope) is not store:
+        raise InvalidInputError(
+            "A record's scope is fixed. Save it anew there, and delete this one."
+        )
+    with catalog.changing(store, commit) as change:
+        draft = _redacted(draft, change)
+        existing = reread(change, record_id)
+        moved = {key: draft.fields[key] for key in ("topic_key", "project") if key in draft.fields}
+        if moved:
+            require_free_topic(catalog, change, record_id, Draft(existing.record.fields | moved))
+        action = _edit(change, existing, draft, version, ("commit",))
+        record = store.read(record_id).record
+    return change.saved(record, action)
+
+
+def require_free_topic(catalog: Catalog, change: Change, record_id: str, draft: Draft) -> None:
+    holder = _same_topic(catalog, change, draft)
+    if holder and holder.record.id != record_id:
+        raise ConflictError(
+            f"The topic {holder.record.topic_key} belongs to {holder.record.short_id}. "
+            "Update that record, or delete it first."
+        )
+
+
+def reread(change: Change, record_id: str) -> RecordFile:
+    """The record as it is under the lock."""
+    try:
+        return change.store.read(record_id)
+    except FileNotFoundError:
+        raise NotFoundError(f"{record_id} has just been deleted. Restore it first.") from None
+
+
+def subject(verb: str, title: str) -> str:
+    return f'{verb} "{markdown.one_line(title, _SUBJECT_WIDTH)}"'.replace("\0", "")
+
+
+def _redacted(draft: Draft, change: Change) -> Draft:
+    return draft._replace(fields=change.redact(draft.fields), content=change.redact(draft.content))
+
+
+def _with_defaults(draft: Draft, project: str) -> Draft:
+    defaults = {"project": project, "type": vocabulary.DEFAULT_TYPE}
+    if topic := draft.fields.get("topic_key"):
+        defaults["title"] = vocabulary.title_of_topic(topic)
+        defaults["type"] = vocabulary.nearest_type(topic.partition("/")[0])
+    return draft._replace(fields=defaults | draft.fields)
+
+
+def _same_topic(catalog: Catalog, change: Change, draft: Draft) -> RecordFile | None:
+    if topic := draft.fields.get("topic_key"):
+        return next(iter(_labelled(catalog, change, draft, labels.topic_label(topic))), None)
+    return None
+
+
+def _same_statement(catalog: Catalog, change: Change, draft: Draft) -> RecordFile | None:
+    said = fingerprint(draft.fields["type"], draft.fields["title"], draft.content or "")
+    twins = _labelled(catalog, change, draft, labels.label("fingerprint", said))
+    # Two topics may say the same.
+    return next(
+        (t for t in twins if not (t.record.topic_key and "topic_key" in draft.fields)), None
+    )
+
+
+def _labelled(catalog: Catalog, change: Change, draft: Draft, label: str) -> list[RecordFile]:
+    store = change.store
+    found = catalog.with_label(
+        label, draft.fields.get("project", catalog.config.project), store.scope
+    )
+    return [store.read(record.id) for record in found if store.path(record.id).exists()]
+
+
+def _edit(
+    change: Change,
+    file: RecordFile,
+    draft: Draft,
+    version: str | None = None,
+    incidental: tuple[str, ...] = _CIRCUMSTANCES,
+) -> Action:
+    record = file.record
+    if version and version != record.version:
+        raise ConflictError(
+            f"{record.short_id} has changed since you read it. Read it again, then repeat the edit."
+        )
+    changes = draft.changes_to(record)
+    content = None if draft.content == record.content else draft.content
+    if content is None and changes.keys() <= set(incidental):
+        return "unchanged"
+    changes.pop("created", None)
+    if not file.document.header.fields.get("title"):
+        # The title came from the text, which may be about to change.
+        changes = {"title": record.title} | changes
+    change.edit(file, changes, content)
+    change.subject = subject("update", changes.get("title", record.title))
+    return "updated"

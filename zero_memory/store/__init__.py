@@ -1,0 +1,1 @@
+"""The files: where they are, and how they are locked, written and committed."""

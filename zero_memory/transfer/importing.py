@@ -1,0 +1,175 @@
+"""Writes a batch into the stores. Nothing that is already there is overwritten."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from zero_memory.config import checked_language
+from zero_memory.errors import InvalidInputError, LimitError, UnreadableError
+from zero_memory.model import document
+from zero_memory.model.encoding import decode
+from zero_memory.model.limits import ATTACHMENT_BYTES, RECORD_BYTES
+from zero_memory.model.record import Fields, Record, digest, in_key_order
+from zero_memory.model.results import Problem
+from zero_memory.records.catalog import Catalog
+from zero_memory.records.change import Change
+from zero_memory.records.draft import check_text
+from zero_memory.store import history, locate
+from zero_memory.store.files import read_bytes, too_large
+from zero_memory.store.store import RECORD_NAME
+from zero_memory.transfer.incoming import Batch, Folder, Foreign
+
+CREATED, UPDATED, UNCHANGED = "created", "updated", "unchanged"
+_DIFFERS = "kept, because the record here differs"
+_DELETED = "deleted here"
+# What an import and a person may both change. The digest tells whose change it was.
+_TRACKED_KEYS = ("title", "outcome", "resolved", "root_cause", "status")
+
+
+@dataclass
+class ImportReport:
+    dry_run: bool
+    created: int = 0
+    updated: int = 0
+    unchanged: int = 0
+    skipped: Counter[str] = field(default_factory=Counter)
+    problems: list[Problem] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+    def count(self, result: str) -> None:
+        if result in (CREATED, UPDATED, UNCHANGED):
+            setattr(self, result, getattr(self, result) + 1)
+        else:
+            self.skipped[result] += 1
+
+    def to_json(self) -> Fields:
+        return vars(self) | {
+            "skipped": self.skipped.total(),
+            "skipped_by_reason": dict(self.skipped),
+            "problems": [problem.to_json() for problem in self.problems],
+        }
+
+
+def import_batch(
+    catalog: Catalog,
+    batch: Batch,
+    origin: str,
+    *,
+    project: str | None,
+    dry_run: bool,
+    commit: bool | None,
+) -> ImportReport:
+    report = ImportReport(dry_run, skipped=batch.skipped, problems=batch.problems)
+    for note in batch.notes:
+        report.warnings.append(note)
+        catalog.feedback.warn(note)
+    config = catalog.config
+    if not locate.is_store(catalog.shared.root):
+        # Restored records name their old project, so a new store takes that name.
+        config = config._replace(**{key: value for key, value in batch.config.items() if value})
+        checked_language(config.language)
+    for store in catalog.stores:
+        items = _distinct((item for item in batch.items if item.scope == store.scope), report)
+        if not items:
+            continue
+        with catalog.changing(store, commit) as change:
+            change.config = config
+            writer = _Writer(change, project or config.project, dry_run)
+            for item in catalog.feedback.track(items, "Importing"):
+                try:
+                    report.count(writer.put(item))
+                except (UnreadableError, LimitError, InvalidInputError) as error:
+                    name = item.fields["source"] if isinstance(item, Foreign) else item.id
+                    cause = f"{name} was left out: {str(error).rstrip('.')}"
+                    report.problems.append(Problem("bad_row", cause, "Then import again.", origin))
+            change.subject = f"import {len(change.record_ids)} records"
+        report.warnings += change.warnings
+    return report
+
+
+def _distinct(items: Iterable[Foreign | Folder], report: ImportReport) -> list[Foreign | Folder]:
+    by_id: dict[str, Foreign | Folder] = {}
+    for item in items:
+        if by_id.setdefault(item.id, item) is not item:
+            report.count("repeats an earlier id")
+    return list(by_id.values())
+
+
+class _Writer:
+    def __init__(self, change: Change, project: str, dry_run: bool) -> None:
+        self._change = change
+        self._store = change.store
+        self._project = project
+        self._dry_run = dry_run
+
+    def put(self, item: Foreign | Folder) -> str:
+        if history.deleted_revision(self._store, item.id):
+            return _DELETED
+        return self._put_foreign(item) if isinstance(item, Foreign) else self._put_folder(item)
+
+    def _put_foreign(self, item: Foreign) -> str:
+        check_text("record", [item.fields, item.content])
+        counts = self._change.redact.counts.copy()
+        fields, content = self._change.redact(item.fields), self._change.redact(item.content)
+        fields["source_digest"] = _source_digest(Record(fields, content))
+        try:
+            existing = self._store.read(item.id)
+        except FileNotFoundError:
+            fields = {"id": item.id, "project": self._project, "scope": item.scope} | fields
+            self._write(item.id, {RECORD_NAME: document.render(in_key_order(fields), content)})
+            return CREATED
+        known = existing.record
+        if known.text("source_digest") == fields["source_digest"]:
+            self._change.redact.counts = counts
+            return UNCHANGED
+        if known.text("source_digest") != _source_digest(known):
+            return _DIFFERS
+        if (
+            known.text("created")[:10] != fields.get("created", "")[:10]
+            and known.title != fields["title"]
+        ):
+            return "another issue has this id; tell the two sources apart with --label"
+        if not self._dry_run:
+            fields["tags"] = list(dict.fromkeys([*known.tags, *fields.get("tags", ())]))
+            changes = {
+                key: value for key, value in fields.items() if value != known.fields.get(key)
+            }
+            self._change.edit(existing, changes, content)
+        return UPDATED
+
+    def _put_folder(self, folder: Folder) -> str:
+        missing = {}
+        for name, data in folder.files.items():
+            path = self._store.path(folder.id, name)
+            limit = RECORD_BYTES if name == RECORD_NAME else ATTACHMENT_BYTES
+            if len(data) > limit:
+                raise too_large(limit)
+            present = read_bytes(path, limit) if path.exists() else None
+            if present != data and present != (clean := self._redacted(data)):
+                if present is not None:
+                    return _DIFFERS
+                missing[name] = clean
+        self._write(folder.id, missing)
+        if not missing:
+            return UNCHANGED
+        return (
+            CREATED if RECORD_NAME in missing or missing.keys() == folder.files.keys() else UPDATED
+        )
+
+    def _write(self, record_id: str, files: dict[str, bytes]) -> None:
+        # The record comes last, so that it never names a proof that is not there yet.
+        for name in [] if self._dry_run else sorted(files, key=lambda name: name == RECORD_NAME):
+            self._change.write(record_id, name, files[name])
+
+    def _redacted(self, data: bytes) -> bytes:
+        try:
+            text = decode(data).text
+        except UnreadableError:
+            return data
+        clean = self._change.redact(text)
+        return data if clean == text else clean.encode()
+
+
+def _source_digest(record: Record) -> str:
+    return digest(json.dumps([*map(record.text, _TRACKED_KEYS), record.content]).encode())

@@ -1,0 +1,49 @@
+"""What a reader hands to the importer."""
+
+import uuid
+from collections import Counter
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from zero_memory.model.dates import DateOrder
+from zero_memory.model.record import Fields
+from zero_memory.model.results import Problem
+from zero_memory.model.vocabulary import PROJECT
+
+
+class Options(NamedTuple):
+    encoding: str | None = None
+    date_order: DateOrder | None = None
+    label: str | None = None
+    """Names the source, where two of one kind could use the same ids."""
+
+
+class Foreign(NamedTuple):
+    """A record from another tool. Its `source` key identifies it between imports."""
+
+    fields: Fields
+    content: str
+    scope: str = PROJECT
+
+    @property
+    def id(self) -> str:
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, self.fields["source"]))
+
+
+class Folder(NamedTuple):
+    """A record's folder from our own export, file for file."""
+
+    id: str
+    files: dict[str, bytes]
+    scope: str = PROJECT
+
+
+@dataclass
+class Batch:
+    items: list[Foreign | Folder] = field(default_factory=list)
+    skipped: Counter[str] = field(default_factory=Counter)
+    """What was left out on purpose, by reason."""
+    problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
+    config: Fields = field(default_factory=dict)
+    """The exporting store's settings, which a new store takes over."""
