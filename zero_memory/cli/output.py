@@ -1,4 +1,4 @@
-"""Printing. Data goes to stdout and messages to stderr; a record's text never drives the terminal."""
+"""Data goes to stdout and messages to stderr. A record's text never drives the terminal."""
 
 import re
 import sys

@@ -46,9 +46,14 @@ def hit_text(hit: "Hit") -> str:
     return f"\n{_INDENT}".join([heading, *lines])
 
 
-def row(record: "Record") -> str:
-    details = styled(f"{record.date[:10]:10}  {record.type:12}", dim=True)
-    return f"{_id(record)}  {details}  {plain(one_line(record.title))}"
+def rows(records: Sequence["Record"]) -> str:
+    width = max(len(record.short_id) for record in records)
+    return "\n".join(
+        _id(record, width)
+        + styled(f"  {record.date[:10]:10}  {record.type:12}  ", dim=True)
+        + plain(one_line(record.title))
+        for record in records
+    )
 
 
 def facts(record: "Record") -> str:
@@ -66,8 +71,8 @@ def facts(record: "Record") -> str:
     return " · ".join(filter(None, parts))
 
 
-def _id(record: "Record") -> str:
-    return styled(f"{record.short_id:8}", fg="yellow")
+def _id(record: "Record", width: int = 8) -> str:
+    return styled(record.short_id.ljust(width), fg="yellow")
 
 
 def _marked(text: str, spans: Iterable[tuple[int, int]], *, bold: bool = False) -> str:

@@ -3,7 +3,7 @@
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import lru_cache
 from itertools import chain, pairwise
 
@@ -38,16 +38,23 @@ class Analyzer:
 
     def __init__(self, language: str = "english") -> None:
         self.language = language
-        self._stem = str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
+        self.stem: Callable[[str], str] = (
+            str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
+        )
         self._stopwords = STOPWORDS.get(language, ENGLISH)
         self.token_terms = lru_cache(maxsize=100_000)(self._token_terms)
 
     def counts(self, text: str) -> Counter[str]:
         return Counter(chain.from_iterable(map(self.token_terms, TOKEN.findall(text))))
 
+    def telling_counts(self, text: str) -> Counter[str]:
+        return Counter(chain.from_iterable(map(self.token_terms, self.telling_tokens(text))))
+
     def telling_tokens(self, text: str) -> list[str]:
         """The tokens that are not stop words."""
-        return [t for t in TOKEN.findall(text) if fold(t).lower() not in self._stopwords]
+        return [
+            token for token in TOKEN.findall(fold(text)) if token.lower() not in self._stopwords
+        ]
 
     def _token_terms(self, token: str) -> tuple[str, ...]:
         """An identifier gives itself whole, then each of its parts."""
@@ -72,10 +79,10 @@ class Analyzer:
                 yield from (piece.casefold() for piece in token.split("-") if "." in piece)
         for word in words:
             # `user_list` and `UserList` are one name.
-            yield self._stem(word.replace("_", "").casefold())
+            yield self.stem(word.replace("_", "").casefold())
             parts = _PART.findall(word) if word.isascii() else word.split("_")
             if len(parts) > 1 and not _is_hash(word):
-                yield from (self._stem(part.casefold()) for part in parts if len(part) > 1)
+                yield from (self.stem(part.casefold()) for part in parts if len(part) > 1)
 
 
 def _is_hash(word: str) -> bool:

@@ -12,6 +12,8 @@ class Candidate(NamedTuple):
     record: Record
     score: float
     """The sum over the query's terms of their weight times the record's `term_weights`."""
+    matched: frozenset[str]
+    """The query's terms that the record has."""
 
 
 class Corpus(Protocol):

@@ -31,7 +31,7 @@ class Segment:
         size = self._reader.doc_count_all() * schema.STATE_ROW.size
         return array("q", column._dbfile.get(column._basepos, size))
 
-    def blocks(self, field: str, term: str) -> Iterator[tuple[Iterable[int], Iterable[float]]]:
+    def blocks(self, field: str, term: str) -> Iterator[tuple[list[int], Iterable[float]]]:
         """A term's documents and their weights, deleted documents included."""
         try:
             matcher = self._terms.matcher(field, schema.encode(term), self._format)
@@ -40,8 +40,7 @@ class Segment:
         while not matcher._atend:
             matcher._read_data()
             gaps, weights, _ = matcher._data
-            numbers = accumulate(gaps, initial=self.base)
-            next(numbers)
+            numbers = list(accumulate(gaps, initial=self.base))[1:]
             yield numbers, weights if isinstance(weights, tuple) else repeat(weights or 1.0)
             matcher._next_block()
 

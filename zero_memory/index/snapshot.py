@@ -5,7 +5,7 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
-from itertools import islice
+from itertools import compress, islice
 from typing import Any
 
 from zero_memory.index import labels, schema
@@ -92,26 +92,30 @@ class Snapshot:
         self, query: Mapping[str, float], filters: Filters, limit: int
     ) -> list[Candidate]:
         scores = [0.0] * len(self._signatures)
+        postings = []
         for term, term_weight in query.items():
             for segment in self._segments:
                 for numbers, weights in segment.blocks(schema.TEXT, term):
+                    postings.append((term, numbers))
                     for number, weight in zip(numbers, weights, strict=False):
                         scores[number] += term_weight * weight
         for number in self._deleted:
             scores[number] = 0.0
-        pool = range(len(scores)) if filters == Filters() else self._passing(filters)
-        top = heapq.nlargest(
-            limit, scores if isinstance(pool, range) else map(scores.__getitem__, pool)
-        )
-        if not top or not top[0]:
-            return []
-        floor = min(score for score in top if score)
+        found = list(compress(range(len(scores)), scores))
+        if filters != Filters():
+            found = list(self._passing(filters).intersection(found))
+        floor = min(heapq.nlargest(limit, map(scores.__getitem__, found)), default=0)
         # Ties go by content, never by the order in which files were indexed.
         best = sorted(
-            (number for number in pool if scores[number] >= floor),
+            (number for number in found if scores[number] >= floor),
             key=lambda number: (-scores[number], self.checksums[number]),
-        )
-        return [Candidate(self.record(number), scores[number]) for number in best[:limit]]
+        )[:limit]
+        matched: dict[int, set[str]] = {number: set() for number in best}
+        wanted = set(best)
+        for term, numbers in postings:
+            for number in wanted.intersection(numbers):
+                matched[number].add(term)
+        return [Candidate(self.record(n), scores[n], frozenset(matched[n])) for n in best]
 
     def newest(self, filters: Filters, limit: int | None = None, offset: int = 0) -> list[Record]:
         ordered = self.newest_first(self._passing(filters))[offset:]

@@ -5,7 +5,7 @@ from zero_memory.model.record import Record
 
 TITLE_WEIGHT = 3
 FINDING_WEIGHT = 2
-SATURATION = 1.2
+SATURATION = 2.0
 LENGTH_EFFECT = 0.75
 # BM25 compares with the mean length. A fixed one keeps a record's weights independent of the other
 # records, so they can be stored, and an incremental index equals a rebuilt one.

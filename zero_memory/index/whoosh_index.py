@@ -84,7 +84,7 @@ class WhooshIndex:
         return times
 
     def _check_untouched(self, reader: Any) -> None:
-        """Whoosh has no checksums, but a segment is never written after the commit that names it."""
+        """Whoosh has no checksums, but it never writes a segment after the commit that names it."""
         written = self._write_times()
         committed = written.get(f"_{_NAME}_{reader.generation()}.toc")
         for leaf, _ in reader.leaf_readers() if committed and reader.doc_count_all() else ():

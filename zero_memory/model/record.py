@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from zero_memory.model import dates, markdown
-from zero_memory.model.vocabulary import PROJECT
+from zero_memory.model.vocabulary import PROJECT, topic_key
 
 Fields = dict[str, Any]
 
@@ -83,6 +83,11 @@ class Record:
     @property
     def topic_key(self) -> str:
         return self.text("topic_key")
+
+    @property
+    def topic(self) -> tuple[str, str, str]:
+        """Equal for the records of which only one is current, if they have a `topic_key`."""
+        return self.scope, self.project.casefold(), topic_key(self.topic_key)
 
     @property
     def outcome(self) -> str:

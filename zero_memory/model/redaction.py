@@ -70,7 +70,8 @@ _RULES = (
     _Rule(
         "password in a URL",
         ("://",),
-        r"://[^\s/:@]{0,200}+:(?![$%{<*\[])(?!\d{1,5}[/?#,;])(?P<secret>[^\s/\"'<>]{1,300})@(?=[\w\[])",
+        r"://[^\s/:@]{0,200}+:(?![$%{<*\[])(?!\d{1,5}[/?#,;])"
+        r"(?P<secret>[^\s/\"'<>]{1,300})@(?=[\w\[])",
     ),
     _Rule(
         "token in a URL",
@@ -80,7 +81,8 @@ _RULES = (
     _Rule(
         "authorization header",
         ("bearer ", "authorization"),
-        r"(?i:authorization[\"']?[:=] ?[\"']?(?:basic|token|bearer)|\bbearer(?= [\w.~+/-]{0,40}\d)) "
+        r"(?i:authorization[\"']?[:=] ?[\"']?(?:basic|token|bearer)"
+        r"|\bbearer(?= [\w.~+/-]{0,40}\d)) "
         r"(?P<secret>[\w.~+/-]{12,}=*)",
     ),
 )

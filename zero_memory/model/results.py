@@ -36,6 +36,9 @@ class Hit(Record):
     """Where the query's words start and end in `snippet`."""
     title_highlights: tuple[tuple[int, int], ...] = ()
     strong: bool = False
+    """Sure enough to be shown unasked."""
+    explanation: Fields = field(default_factory=dict)
+    """The terms that matched, and what each signal added to the score."""
 
     def to_json(self) -> Fields:
         shown = super().to_json() | {
@@ -45,6 +48,8 @@ class Hit(Record):
             "title_highlights": [list(span) for span in self.title_highlights],
             "strong": self.strong,
         }
+        if self.explanation:
+            shown["explanation"] = self.explanation
         del shown["content"]
         return shown
 

@@ -32,9 +32,11 @@ class _Dumper(yaml.SafeDumper):
         return True
 
     def choose_scalar_style(self) -> Any:
-        style = super().choose_scalar_style()  # type: ignore[no-untyped-call]
-        # Single quotes would double each apostrophe, and hide `it's` from grep.
-        return '"' if style == "'" and "'" in getattr(self.event, "value", "") else style
+        style = super().choose_scalar_style()
+        text = getattr(self.event, "value", "")
+        # Single quotes would hide `it's` from grep by doubling the apostrophe. Double quotes would
+        # hide an emoji by escaping it.
+        return '"' if style == "'" and "'" in text and max(text) <= "\uffff" else style
 
 
 def _represent_text(dumper: _Dumper, text: str) -> yaml.Node:

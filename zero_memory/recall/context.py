@@ -11,7 +11,7 @@ from zero_memory.index.corpus import Corpus
 from zero_memory.model import markdown
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields, Record
-from zero_memory.model.vocabulary import PERSONAL, PROJECT, topic_key
+from zero_memory.model.vocabulary import PERSONAL, PROJECT
 from zero_memory.recall import search
 from zero_memory.recall.tokens import estimate_tokens
 
@@ -135,9 +135,8 @@ def _current(records: Iterable[Record]) -> Iterator[Record]:
     """Without superseded records, and of a topic that a merge doubled only the first."""
     topics = set()
     for record in records:
-        topic = (record.scope, record.project, topic_key(record.topic_key))
-        if not record.superseded and not (record.topic_key and topic in topics):
-            topics.add(topic)
+        if not record.superseded and not (record.topic_key and record.topic in topics):
+            topics.add(record.topic)
             yield record
 
 
@@ -162,7 +161,7 @@ def _line(record: Record, width: int) -> str:
     if width and any(notes):
         line += f" ({', '.join(filter(None, notes))})"
     if width and (detail := _detail(record, width)):
-        line += f": {detail}"
+        line += f" — {detail}"
     return line + "\n"
 
 

@@ -1,17 +1,22 @@
-"""From a query to hits."""
+"""From a query to hits: fetch candidates, rank them, and dress the page that was asked for."""
 
-import math
 from typing import NamedTuple
 
 from zero_memory.errors import InvalidInputError
-from zero_memory.index.corpus import Corpus
-from zero_memory.index.weights import TITLE_WEIGHT
+from zero_memory.index.corpus import Candidate, Corpus
 from zero_memory.model.filters import Filters
+from zero_memory.model.record import Fields
 from zero_memory.model.results import Hit
+from zero_memory.recall import ranking
+from zero_memory.recall.confidence import is_strong
+from zero_memory.recall.query import Query, build_query
 from zero_memory.recall.snippet import highlights, snippet
 
 SORTS = ("relevance", "newest", "oldest")
-_QUERY_TERMS = 40
+_RERANKED = 50
+_SORTED_BY_DATE = 500
+# To be sorted by date, a record needs this share of the best match's query weight.
+_MATCHING_SHARE = 2 / 3
 
 
 class Request(NamedTuple):
@@ -21,35 +26,68 @@ class Request(NamedTuple):
     limit: int
     offset: int = 0
     sort: str = "relevance"
+    explain: bool = False
+
+
+class _Match(NamedTuple):
+    candidate: Candidate
+    score: float
+    parts: dict[str, float]
+    strong: bool = False
 
 
 def find(corpus: Corpus, request: Request) -> list[Hit]:
-    title, description, filters, limit, offset, sort = request
-    if sort not in SORTS:
-        raise InvalidInputError(f"Unknown sort {sort!r}. Use one of: {', '.join(SORTS)}.")
-    analyzer = corpus.analyzer
-    counts = analyzer.counts(" ".join(analyzer.telling_tokens(description)))
-    for term, count in analyzer.counts(" ".join(analyzer.telling_tokens(title))).items():
-        counts[term] += TITLE_WEIGHT * count
-    counts = counts or analyzer.counts(f"{title} {description}")
-    weights = {
-        term: (1 + math.log(counts[term])) * math.log(1 + (corpus.size - n + 0.5) / (n + 0.5))
-        for term, n in corpus.frequencies(counts).items()
-    }
-    query = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_QUERY_TERMS])
-    hits = []
-    found = corpus.candidates(query, filters, offset + limit if sort == "relevance" else 200)
-    if sort != "relevance":
-        found.sort(key=lambda candidate: candidate.record.timestamp, reverse=sort == "newest")
-    for record, score in found[offset : offset + limit]:
-        text = snippet(record, query, analyzer)
-        hits.append(
-            Hit(
-                **vars(record),
-                score=score,
-                snippet=text,
-                highlights=highlights(text, query, analyzer),
-                title_highlights=highlights(record.title, query, analyzer),
-            )
+    if request.sort not in SORTS:
+        raise InvalidInputError(f"Unknown sort {request.sort!r}. Use one of: {', '.join(SORTS)}.")
+    query = build_query(request.title, request.description, corpus)
+    end = request.offset + request.limit
+    by_date = request.sort != "relevance"
+    wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)
+    matches = _matches(query, corpus.candidates(query.weights, request.filters, wanted), corpus)
+    if by_date:
+        matches = sorted(
+            _good_matches(query, matches),
+            key=lambda match: match.candidate.record.timestamp,
+            reverse=request.sort == "newest",
         )
-    return hits
+    return [_hit(query, match, corpus, request.explain) for match in matches[request.offset : end]]
+
+
+def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[_Match]:
+    """Candidates past the re-ranked ones keep their keyword order, so that pages never overlap."""
+    ranked = ranking.rank(query, candidates[:_RERANKED], corpus.analyzer)
+    matches = [_Match(r.candidate, r.score, r.parts, is_strong(query, r, ranked)) for r in ranked]
+    for candidate in candidates[_RERANKED:]:
+        score = ranked[-1].score * candidate.score / candidates[_RERANKED - 1].score
+        matches.append(_Match(candidate, score, {"keywords": score}))
+    return matches
+
+
+def _good_matches(query: Query, matches: list[_Match]) -> list[_Match]:
+    """Without the records that share only a lesser part of the query."""
+    shares = [sum(query.weights[t] for t in sorted(match.candidate.matched)) for match in matches]
+    floor = _MATCHING_SHARE * max(shares, default=0)
+    return [match for match, share in zip(matches, shares, strict=True) if share >= floor]
+
+
+def _hit(query: Query, match: _Match, corpus: Corpus, explain: bool) -> Hit:
+    record, analyzer = match.candidate.record, corpus.analyzer
+    passage = snippet(record, query.weights, analyzer)
+    return Hit(
+        **vars(record),
+        score=match.score,
+        snippet=passage,
+        highlights=highlights(passage, query.weights, analyzer),
+        title_highlights=highlights(record.title, query.weights, analyzer),
+        strong=match.strong,
+        explanation=_explanation(query, match) if explain else {},
+    )
+
+
+def _explanation(query: Query, match: _Match) -> Fields:
+    terms = [term for term in query.weights if term in match.candidate.matched]
+    return {
+        "terms": terms,
+        "corrected": {query.corrected[term]: term for term in terms if term in query.corrected},
+        "signals": {name: round(part, 3) for name, part in match.parts.items()},
+    }

@@ -10,25 +10,20 @@ from zero_memory.model.record import Record
 WIDTH = 200
 _LEAD = 40
 _SCANNED = 3000
-_HEADING_LINE = re.compile(r"^(?:#{2,6} .*|```.*)$", re.MULTILINE)
+_HEADING_LINE = re.compile(r"^#{2,6} .*$", re.MULTILINE)
+_FENCE_LINE = re.compile(r"^```.*$", re.MULTILINE)
 
 
 def snippet(record: Record, query: Mapping[str, float], analyzer: Analyzer) -> str:
-    text = markdown.one_line(_HEADING_LINE.sub("", _around_match(record.content, query)))
-    text = text or markdown.one_line(f"{record.root_cause} {record.fix_summary}")
-    if len(text) <= WIDTH:
-        return text
-    matches = [
-        (token.start(), term)
-        for token in TOKEN.finditer(text)
-        for term in analyzer.token_terms(token[0])
-        if term in query
-    ]
-    start = max(0, _best_start(matches, query) - _LEAD)
-    if start > _LEAD:
+    sections = _HEADING_LINE.split(_FENCE_LINE.sub("", _around_match(record.content, query)))
+    texts = filter(None, map(markdown.one_line, [*sections, record.root_cause[:_SCANNED]]))
+    windows = ((text, *_best_window(text, query, analyzer)) for text in texts)
+    text, _, start = max(windows, key=lambda window: window[1], default=("", 0, 0))
+    start -= _LEAD
+    if len(text) > WIDTH + _LEAD and start > _LEAD:
         start = text.find(" ", start, start + _LEAD) + 1 or start
         return "…" + markdown.one_line(text[start:], WIDTH)
-    return markdown.one_line(text, WIDTH + start)
+    return markdown.one_line(text, WIDTH + _LEAD)
 
 
 def highlights(
@@ -52,8 +47,14 @@ def _around_match(content: str, query: Mapping[str, float]) -> str:
     return content[start : start + _SCANNED]
 
 
-def _best_start(matches: list[tuple[int, str]], query: Mapping[str, float]) -> int:
-    """Where the window with the most weight in distinct terms begins."""
+def _best_window(text: str, query: Mapping[str, float], analyzer: Analyzer) -> tuple[float, int]:
+    """The most weight in distinct terms that one snippet can hold, and where it starts."""
+    matches = [
+        (token.start(), term)
+        for token in TOKEN.finditer(text)
+        for term in analyzer.token_terms(token[0])
+        if term in query
+    ]
     best, best_start, end = 0.0, 0, 0
     for first, (start, _) in enumerate(matches):
         while end < len(matches) and matches[end][0] < start + WIDTH - _LEAD:
@@ -61,4 +62,4 @@ def _best_start(matches: list[tuple[int, str]], query: Mapping[str, float]) -> i
         weight = sum(query[term] for term in sorted({term for _, term in matches[first:end]}))
         if weight > best:
             best, best_start = weight, start
-    return best_start
+    return best, best_start

@@ -103,7 +103,7 @@ class Catalog:
         return found[0]
 
     def with_label(self, label: str, project: str, scope: str) -> list[Record]:
-        """A project's records that carry `label`, newest first. Unreadable files come before all."""
+        """A project's records that carry `label`: unreadable files, then the newest first."""
         names = project_names(project, self.config.project)
         in_project = [labels.UNREADABLE, *(labels.label("project", name) for name in names)]
 
@@ -139,7 +139,7 @@ class Catalog:
             except OSError as error:
                 raise StoreError(
                     f"Cannot write {error.filename or store.root} ({error.strerror}). "
-                    "Check the free space and the folder's permissions. Existing records are intact."
+                    "Check the free space and the permissions. Existing records are intact."
                 ) from None
         change.finish(commit)
         for warning in change.warnings:

@@ -22,7 +22,7 @@ def locked(path: Path, timeout: float = PATIENCE_SECONDS) -> Iterator[None]:
         lock.acquire(timeout, poll_interval=0.01)
     except filelock.Timeout:
         raise BusyError(
-            f"Another zero process has held {path} for {timeout:g} s. Let it finish, then try again."
+            f"Another zero process has held {path} for {timeout:g} s. Try again when it is done."
         ) from None
     try:
         yield

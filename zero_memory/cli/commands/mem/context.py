@@ -22,6 +22,5 @@ def command(task: str | None, as_json: bool, **given: Any) -> None:
         print_json(context.to_json())
         return
     click.echo(plain(context.markdown), nl=False)
-    if given["project"] and not (context.records or context.omitted):
-        if others := memory.stats()["by_project"]:
-            say(f"These projects have records: {', '.join(others)}.")
+    if not (context.records or context.omitted) and (others := memory.stats()["by_project"]):
+        say(f"These projects have records: {', '.join(others)}.")

@@ -4,7 +4,7 @@ import click
 
 from zero_memory.cli import options
 from zero_memory.cli.output import print_results, say
-from zero_memory.cli.views import row
+from zero_memory.cli.views import rows
 
 
 @click.command("list")
@@ -19,6 +19,6 @@ def command(deleted: bool, as_json: bool, **given: Any) -> None:
     if as_json:
         print_results(records)
     elif records:
-        click.echo("\n".join(map(row, records)))
+        click.echo(rows(records))
     else:
         say("No records.")

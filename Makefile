@@ -1,0 +1,40 @@
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+.PHONY: install test lint format demo docs wheel
+
+install: $(VENV)/.runtime
+
+$(BIN)/python:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.runtime: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable .
+	@touch $@
+
+$(VENV)/.extra-%: pyproject.toml | $(BIN)/python
+	$(BIN)/python -m pip install --quiet --editable '.[$*]'
+	@touch $@
+
+test: $(VENV)/.extra-test
+	$(BIN)/python -m pytest --numprocesses auto
+
+lint: $(VENV)/.extra-test $(VENV)/.extra-lint
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+format: $(VENV)/.extra-lint
+	$(BIN)/ruff check --fix .
+	$(BIN)/ruff format .
+
+demo: install
+	@PATH="$(abspath $(BIN)):$$PATH" sh examples/demo.sh
+
+docs: install
+	$(BIN)/python docs/generate_reference.py
+
+wheel: $(VENV)/.extra-lint
+	$(BIN)/python -m build --wheel --outdir dist

@@ -1,0 +1,55 @@
+import os
+import shutil
+
+import pytest
+from helpers import EXAMPLES, Listener, new_repository
+
+from zero_memory import Memory
+
+
+@pytest.fixture(autouse=True)
+def home(tmp_path, monkeypatch):
+    """Every test has a home, a cache and a git identity of its own."""
+    for name in list(os.environ):
+        if name.startswith(("ZERO_", "GIT_", "XDG_", "CLAUDE_")):
+            monkeypatch.delenv(name)
+    folder = tmp_path / "home"
+    folder.mkdir()
+    (folder / ".gitconfig").write_text(
+        "[user]\nname = Test\nemail = test@example.invalid\n[init]\ndefaultBranch = main\n"
+    )
+    monkeypatch.setenv("HOME", str(folder))
+    monkeypatch.setenv("GIT_CONFIG_NOSYSTEM", "1")
+    for kind in ("cache", "data", "config"):
+        monkeypatch.setenv(f"XDG_{kind.upper()}_HOME", str(folder / kind))
+    monkeypatch.chdir(tmp_path)
+    return folder
+
+
+@pytest.fixture
+def repo(tmp_path, monkeypatch):
+    folder = new_repository(tmp_path / "shop")
+    monkeypatch.chdir(folder)
+    return folder
+
+
+@pytest.fixture
+def store(repo):
+    return repo / "zero-memory"
+
+
+@pytest.fixture
+def examples(store):
+    shutil.copytree(EXAMPLES, store / "cases")
+    return store
+
+
+@pytest.fixture
+def listener():
+    return Listener()
+
+
+@pytest.fixture
+def memory(store, listener):
+    with Memory.open(feedback=listener) as opened:
+        yield opened

@@ -1,0 +1,104 @@
+import json
+import os
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from zero_memory import Feedback, Memory
+
+PROJECT = Path(__file__).parent.parent
+EXAMPLES = PROJECT / "examples" / "cases"
+RECORD = "final-classification.md"
+SCRIPTS = Path(sys.executable).parent
+ZERO = [sys.executable, "-m", "zero_memory"]
+# Built from parts, so that secret scanners leave this repository alone.
+GITHUB_TOKEN = "ghp" + "_" + "a1B2" * 9
+
+
+class Listener(Feedback):
+    def __init__(self):
+        self.warnings = []
+        self.indexed = []
+
+    def warn(self, message):
+        self.warnings.append(message)
+
+    def track(self, items, label):
+        if label == "Indexing":
+            self.indexed += [record_id for _, record_id in items]
+        return items
+
+
+def run(command, *, code=0, stdin="", env=None, cwd=None):
+    done = subprocess.run(
+        list(map(str, command)),
+        input=stdin,
+        capture_output=True,
+        encoding="utf-8",
+        errors="replace",
+        env={**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", **(env or {})},
+        cwd=cwd,
+        timeout=240,
+    )
+    assert code is None or done.returncode == code, done.stdout + done.stderr
+    return done
+
+
+def zero(*arguments, **options):
+    done = run([*ZERO, *arguments], **options)
+    assert "zero_memory/" not in done.stderr, done.stderr
+    return done
+
+
+def zero_json(*arguments, **options):
+    return json.loads(zero(*arguments, "--json", **options).stdout)
+
+
+def git(*arguments, **options):
+    return run(["git", *arguments], **options).stdout.strip()
+
+
+def new_repository(folder):
+    folder.mkdir(parents=True)
+    git("init", "--quiet", cwd=folder)
+    return folder
+
+
+def commit_all(message="work", cwd=None):
+    git("add", "--all", cwd=cwd)
+    git("commit", "--quiet", "--allow-empty", "--message", message, cwd=cwd)
+
+
+def write_case(store, record_id, text):
+    path = store / "cases" / record_id / RECORD
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(text if isinstance(text, bytes) else text.encode())
+    return path
+
+
+def tree(folder):
+    return {
+        p.relative_to(folder).as_posix(): p.read_bytes() for p in folder.rglob("*") if p.is_file()
+    }
+
+
+def titles(records):
+    return [record["title"] if isinstance(record, dict) else record.title for record in records]
+
+
+def found(query, **filters):
+    """The titles that a new process would find."""
+    with Memory.open() as memory:
+        return titles(memory.search(query, **filters))
+
+
+def missing(what):
+    """Skip on a user's machine, and fail in CI."""
+    (pytest.fail if os.environ.get("CI") else pytest.skip)(f"{what} is not available")
+
+
+def program(name):
+    return shutil.which(name) or missing(name)

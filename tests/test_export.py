@@ -1,0 +1,58 @@
+import json
+
+import jsonschema
+import pytest
+from helpers import titles, tree, write_case, zero, zero_json
+
+from zero_memory import Memory
+from zero_memory.errors import ConflictError, UnreadableError
+
+
+@pytest.fixture
+def varied(examples, memory):
+    write_case(examples, "crlf", "\ufeff---\r\ntitle: A: b\r\n# why\r\n---\r\nText\r\n")
+    write_case(examples, "broken", '---\ntitle: "x\n---\n')
+    (examples / "cases" / "crlf" / "shot.png").write_bytes(b"\x89PNG\0\xff")
+    memory.update(topic="decision/money", content="Revised")
+    memory.save("Mine", scope="personal")
+    return examples
+
+
+@pytest.mark.parametrize("kind", ["json", "markdown"])
+def test_export_then_import_gives_the_same_files(varied, tmp_path, kind):
+    zero("export", "--format", kind, "--output", tmp_path / "archive")
+    copy = tmp_path / "elsewhere" / "zero-memory"
+    zero("import", tmp_path / "archive", "--store", copy)
+    assert tree(copy) == tree(varied)
+    assert zero_json("import", tmp_path / "archive", "--store", copy)["created"] == 0
+
+
+def test_the_export_fits_its_schema_and_names_no_local_path(varied, tmp_path):
+    text = zero("export").stdout
+    jsonschema.validate(json.loads(text), json.loads(zero("export", "--schema").stdout))
+    assert str(tmp_path) not in text
+    assert len(json.loads(text)["records"]) == 14
+
+
+def test_personal_records_only_on_request_and_they_stay_personal(varied, memory, tmp_path):
+    assert "Mine" not in titles(memory.export()["records"])
+    (tmp_path / "all.json").write_text(json.dumps(memory.export(personal=True)))
+    memory.delete(memory.list(scope="personal")[0].id, purge=True)
+    assert memory.import_from(tmp_path / "all.json").created == 1
+    assert titles(memory.list(scope="personal")) == ["Mine"]
+
+
+def test_import_never_overwrites(memory, tmp_path):
+    saved = memory.save("T", "old")
+    memory.export_markdown(tmp_path / "archive")
+    memory.update(saved.id, content="new")
+    assert memory.import_from(tmp_path / "archive").skipped.total() == 1
+    assert memory.get(saved.id).content == "new"
+    with pytest.raises(ConflictError):
+        memory.export_markdown(tmp_path / "archive")
+
+
+def test_a_newer_format_is_refused(tmp_path):
+    (tmp_path / "new.json").write_text('{"format": 2, "records": []}')
+    with pytest.raises(UnreadableError, match="Upgrade"):
+        Memory.open().import_from(tmp_path / "new.json")

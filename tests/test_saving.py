@@ -1,0 +1,144 @@
+from pathlib import Path
+
+import pytest
+from helpers import commit_all, found, git, new_repository, titles, tree, write_case
+
+from zero_memory import Memory
+from zero_memory.errors import (
+    AmbiguousIdError,
+    ConflictError,
+    InvalidInputError,
+    NotFoundError,
+    StoreError,
+)
+
+
+def test_a_topic_is_an_upsert_per_project_and_scope(memory):
+    first = memory.update(topic="architecture/auth-model", content="Sessions")
+    assert (first.title, first.type, first.action) == ("Auth model", "architecture", "created")
+    assert memory.save(topic="Architecture/Auth Model", content="JWT").id == first.id
+    other = memory.update(topic="architecture/auth-model", content="Keys", project="api")
+    mine = memory.update(topic="architecture/auth-model", content="Mine", scope="personal")
+    assert len({first.id, other.id, mine.id}) == 3
+    assert memory.get(first.id).content == "JWT"
+
+
+def test_history_keeps_every_text(memory):
+    for text in ("one", "two", "one", "three"):
+        saved = memory.update(topic="config/port", content=text)
+    assert [r.content for r in memory.history(saved.id)] == ["three", "one", "two", "one"]
+    assert found("two") == []
+
+
+def test_saving_twice_makes_one_record(store, memory):
+    first = memory.save("Use UTC", "Everywhere.", "decision", session="a")
+    before = tree(store)
+    again = memory.save("use  UTC", "Everywhere.\n", "decision", session="b")
+    assert (again.id, again.action) == (first.id, "unchanged")
+    assert tree(store) == before
+    assert memory.save("Use UTC", "Everywhere.", "decision", tags=["time"]).tags == ["time"]
+    assert memory.save("Use UTC", "Except in mail.", "decision").id != first.id
+
+
+def test_convention_is_a_pattern(memory):
+    assert memory.save("Snake case", type="convention").type == "pattern"
+    assert found("snake", type="convention") == ["Snake case"]
+
+
+def test_delete_can_be_undone(store, memory):
+    saved = memory.save("Keep me", "text")
+    before = tree(store)
+    memory.delete(saved.id)
+    assert found("keep") == []
+    assert titles(memory.deleted()) == ["Keep me"]
+    with pytest.raises(NotFoundError, match="restore"):
+        memory.get(saved.id)
+    memory.restore(saved.id[:6])
+    assert tree(store) == before
+    assert found("keep") == ["Keep me"]
+
+
+def test_purge_leaves_no_trace_in_the_store_or_the_index(store, home, memory):
+    for number in range(5):
+        memory.save(f"Other {number}")
+    saved = memory.save("Zanzibar", "text")
+    memory.update(saved.id, content="more")
+    memory.delete(saved.id, purge=True)
+    with pytest.raises(NotFoundError):
+        memory.restore(saved.id)
+    assert not any(b"anzibar" in data for data in (tree(store) | tree(home)).values())
+
+
+def test_restore_does_not_double_a_topic(memory):
+    old = memory.update(topic="config/port", content="80")
+    memory.delete(old.id)
+    memory.update(topic="config/port", content="8080")
+    with pytest.raises(ConflictError, match="config/port"):
+        memory.restore(old.id)
+
+
+def test_ids_match_by_prefix_and_never_by_likeness(store, memory):
+    for name in ("deploy", "deploy-one", "deploy-two"):
+        write_case(store, name, f"# {name}\n")
+    before = tree(store)
+    assert (memory.get("deploy").id, memory.get("deploy-o").id) == ("deploy", "deploy-one")
+    with pytest.raises(AmbiguousIdError, match="deploy-one"):
+        memory.get("deploy-")
+    for wrong in ("Deploy three", "", "..", "../cases/deploy"):
+        with pytest.raises(NotFoundError):
+            memory.update(wrong, content="x")
+    assert tree(store) == before
+
+
+def test_a_stale_version_is_a_conflict(memory):
+    read = memory.save("Shared", "one")
+    memory.update(read.id, content="two", version=read.version)
+    with pytest.raises(ConflictError):
+        memory.update(read.id, content="three", version=read.version)
+    assert memory.get(read.id).content == "two"
+
+
+@pytest.mark.parametrize(
+    "arguments",
+    [{}, {"title": " "}, {"title": "T", "type": "idea"}, {"title": "\udc80"}, {"topic": "/"}],
+)
+def test_bad_input_writes_nothing(store, memory, arguments):
+    with pytest.raises(InvalidInputError):
+        memory.save(**arguments)
+    assert not store.exists()
+
+
+def test_personal_records_stay_outside_and_are_found(repo, home, memory):
+    saved = memory.save("I like tabs", type="preference", scope="personal")
+    assert Path(saved.path).is_relative_to(home)
+    assert found("tabs") == ["I like tabs"]
+    assert "I like tabs" in memory.context().markdown
+    assert git("status", "--porcelain") == ""
+
+
+def test_the_store_is_found_upwards_and_reading_makes_none(repo, monkeypatch):
+    (repo / "src").mkdir()
+    monkeypatch.chdir(repo / "src")
+    assert found("anything") == []
+    assert not (repo / "zero-memory").exists()
+    assert Memory.open().save("T").path.startswith(str(repo / "zero-memory" / "cases"))
+
+
+def test_worktrees_and_clones_agree_on_the_project(repo, tmp_path, memory):
+    commit_all()
+    git("worktree", "add", "--quiet", tmp_path / "feature")
+    assert Memory.open(tmp_path / "feature" / "zero-memory").save("Early").project == "shop"
+    memory.save("First")
+    commit_all()
+    git("clone", "--quiet", repo, tmp_path / "copy")
+    git("remote", "remove", "origin", cwd=tmp_path / "copy")
+    assert Memory.open(tmp_path / "copy" / "zero-memory").save("Second").project == "shop"
+
+
+def test_a_source_checkout_is_not_a_store(tmp_path, monkeypatch):
+    checkout = new_repository(tmp_path / "zero-memory")
+    (checkout / "pyproject.toml").touch()
+    with pytest.raises(StoreError, match="source code"):
+        Memory.open().save("T")
+    monkeypatch.chdir(checkout)
+    assert Memory.open().root == checkout / "zero-memory"

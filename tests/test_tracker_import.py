@@ -1,0 +1,115 @@
+import csv
+import io
+
+import pytest
+from helpers import GITHUB_TOKEN, found, tree, zero
+
+from zero_memory.errors import UnreadableError
+
+HEADER = ["Summary", "Issue key", "Resolution", "Created", "Resolved", "Description"]
+ROWS = [
+    ["Café menu; broken", "S-1", "Fixed", "30/Sep/21 17:20", "02/Oct/21 09:00", 'A "b",\r\nc'],
+    ["Slow list", "S-2", "Cannot Reproduce", "01/Oct/21 08:00", "03/Oct/21 10:00", ""],
+    ["Still open", "S-3", "", "01/Oct/21 08:00", "", "Later"],
+]
+
+
+def table(rows=ROWS, header=HEADER, **dialect):
+    text = io.StringIO()
+    csv.writer(text, **dialect).writerows([header, *rows])
+    return text.getvalue()
+
+
+@pytest.fixture
+def load(tmp_path, memory):
+    def load(text, encoding="utf-8", **options):
+        (tmp_path / "issues.csv").write_bytes(text.encode(encoding))
+        return memory.import_from(tmp_path / "issues.csv", **options)
+
+    return load
+
+
+def test_resolved_issues_become_unverified_cases(load, memory):
+    report = load(table())
+    assert (report.created, report.skipped) == (2, {"unresolved": 1})
+    slow, menu = memory.list()
+    assert (slow.outcome, menu.outcome) == ("Unreproducible", "ConfirmedCodeBug")
+    assert (menu.text("source"), menu.text("resolved")) == ("jira:S-1", "2021-10-02")
+    assert (menu.content, menu.fields["verified"]) == ('A "b",\nc', False)
+    assert found("S-1")[0] == "Café menu; broken"
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        (table(), "utf-8-sig"),
+        (table(delimiter="\t"), "utf-16"),
+        (table(delimiter=";"), "cp1252"),
+        ("sep=;\r\n" + table(delimiter=";"), "utf-8"),
+        (table(delimiter="|", lineterminator="\r"), "utf-8"),
+        ("Issues of October,,\n\n" + table([ROWS[0], [], [""] * 6, *ROWS[1:]]), "utf-8"),
+        (table(header=[f" {name.upper().replace(' ', '_')} " for name in HEADER]), "utf-8"),
+        (table([row[::-1] for row in ROWS], HEADER[::-1]), "utf-8"),
+        (table().replace("30/Sep/21", "30.09.2021").replace("/Oct/21", ".10.2021"), "utf-8"),
+    ],
+)
+def test_every_saved_form_gives_the_same_files(load, store, text, encoding):
+    load(text, encoding)
+    before = tree(store)
+    assert load(table()).unchanged == 2
+    assert tree(store) == before
+
+
+def test_bugzilla(load, memory):
+    load(
+        "bug_id,short_desc,resolution,changeddate\n"
+        "7,Crash,WORKSFORME,2020-01-02 03:04:05\n8,New, ---,\n"
+    )
+    [record] = memory.list()
+    assert (record.text("source"), record.outcome) == ("bugzilla:7", "Unreproducible")
+
+
+def test_dry_run_counts_and_writes_nothing(load, store):
+    assert load(table(), dry_run=True).created == 2
+    assert not store.exists()
+
+
+def test_a_later_export_updates_but_never_undoes_local_work(load, memory):
+    load(table())
+    slow, menu = memory.list()
+    memory.update(menu.id, content="My notes")
+    report = load(table().replace("Fixed", "Duplicate").replace("Cannot Reproduce", "Fixed"))
+    assert (report.updated, memory.get(slow.id).outcome) == (1, "ConfirmedCodeBug")
+    assert memory.get(menu.id).content == "My notes"
+    memory.delete(slow.id)
+    assert load(table()).skipped["deleted here"] == 1
+
+
+def test_ambiguous_dates_are_asked_about(load, memory):
+    text = table([["T", "S-1", "Done", "03/04/2026", "05/06/2026", ""]])
+    with pytest.raises(UnreadableError, match=r"issues.csv:2: '03/04/2026'.*--date-order"):
+        load(text)
+    load(text, date_order="dmy")
+    assert memory.list()[0].text("resolved") == "2026-06-05"
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("", "empty"),
+        ("name,age\nx,1\n", "no row names the columns"),
+        ("Summary,Issue key\nx,1\n", "Resolution is missing"),
+        ('Summary,Key,Resolution\n"x,1,Fixed\ny,2,Fixed\n', "csv:2: a quote"),
+    ],
+)
+def test_a_wrong_file_names_its_fault(load, store, text, cause):
+    with pytest.raises(UnreadableError, match=cause):
+        load(text)
+    assert not store.exists()
+
+
+def test_a_bad_row_is_named_and_the_rest_is_imported(repo):
+    (repo / "x.csv").write_text(f"Summary,Key,Resolution\na,b,1,Fixed\n{GITHUB_TOKEN},2,Fixed\n")
+    done = zero("import", "x.csv", code=1)
+    assert "x.csv:2" in done.stderr
+    assert found("redacted") == ["[REDACTED]"]

@@ -1,0 +1,46 @@
+"""The features of a text that ranking compares: a record's or a query's title and opening."""
+
+import re
+from functools import lru_cache
+from itertools import chain
+from typing import NamedTuple
+
+from zero_memory.index.analysis import Analyzer, fold
+from zero_memory.index.weights import findings
+from zero_memory.model.record import Record
+
+# Reports say what is wrong first. Logs, versions and template text follow.
+OPENING = 600
+_GRAM = 4
+_WORD = re.compile(r"[^\W_]+")
+
+
+class Profile(NamedTuple):
+    title_terms: frozenset[str]
+    grams: frozenset[str]
+    """Letter groups, which two texts share in spite of typos, inflections and run-on words."""
+    words: str
+    """The words in their order, between single spaces."""
+
+
+def profile(title: str, text: str, analyzer: Analyzer) -> Profile:
+    words = words_of(f"{title[:OPENING]} {text[:OPENING]}")
+    return Profile(
+        frozenset(analyzer.telling_counts(title[:OPENING])),
+        frozenset(chain.from_iterable(map(_grams, words))),
+        f" {' '.join(words)} ",
+    )
+
+
+def record_profile(record: Record, analyzer: Analyzer) -> Profile:
+    return profile(record.title, f"{findings(record).strip()} {record.content[:OPENING]}", analyzer)
+
+
+def words_of(text: str) -> list[str]:
+    return _WORD.findall(fold(text).lower())
+
+
+@lru_cache(maxsize=50_000)
+def _grams(word: str) -> tuple[str, ...]:
+    padded = f" {word} "
+    return tuple(padded[start : start + _GRAM] for start in range(max(1, len(padded) - _GRAM + 1)))

@@ -1,0 +1,110 @@
+"""Orders candidates by how well they answer a query. A pure function: it knows no index."""
+
+import math
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import chain
+from typing import NamedTuple
+
+from zero_memory.index.analysis import Analyzer
+from zero_memory.index.corpus import Candidate
+from zero_memory.model.record import Record
+from zero_memory.recall.profile import Profile, record_profile
+from zero_memory.recall.query import Query
+
+
+class Signals(NamedTuple):
+    keywords: float
+    """BM25F over the whole record."""
+    letters: float
+    """The cosine of the letter groups in the two titles and openings."""
+    title: float
+    """How much of the record's title the query repeats."""
+    coverage: float
+    """The share of the query's title that the record has."""
+    phrases: float
+    """The share of the query's word pairs that the record has in the same order."""
+
+
+WEIGHTS = Signals(keywords=0.40, letters=0.24, title=0.24, coverage=0.09, phrases=0.03)
+_VERIFIED, _IMPORTED, _SUPERSEDED = 1.06, 0.97, 0.8
+
+
+class Ranked(NamedTuple):
+    candidate: Candidate
+    profile: Profile
+    signals: Signals
+    parts: dict[str, float]
+    """What each signal adds to the score."""
+    score: float
+
+
+def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> list[Ranked]:
+    """Best first. Each signal is scaled to its best among the candidates, then weighted."""
+    profiles = [record_profile(candidate.record, analyzer) for candidate in candidates]
+    cosines = _letter_cosines(query.profile, profiles)
+    signals = [
+        Signals(
+            candidate.score,
+            cosine,
+            _title_overlap(query, profile),
+            _coverage(query, candidate, profile),
+            sum(phrase in profile.words for phrase in query.phrases) / (len(query.phrases) or 1),
+        )
+        for candidate, profile, cosine in zip(candidates, profiles, cosines, strict=True)
+    ]
+    scales = [
+        w / (max(column) or 1) for w, *column in zip(WEIGHTS, *signals, strict=True) if column
+    ]
+    outdated = _outdated([candidate.record for candidate in candidates])
+    ranked = []
+    for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
+        parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
+        standing = _SUPERSEDED if candidate.record.id in outdated else _trust(candidate.record)
+        ranked.append(Ranked(candidate, profile, values, parts, sum(parts.values()) * standing))
+    return sorted(ranked, key=lambda item: -item.score)
+
+
+def _letter_cosines(query: Profile, profiles: Sequence[Profile]) -> Iterator[float]:
+    """Rarity comes from the candidates alone, so text that they all share counts for little."""
+    counts = Counter(chain.from_iterable(profile.grams for profile in profiles))
+    size = len(profiles)
+    # Whole numbers, so that a sum does not depend on the order of a set.
+    by_count = [round(100 * (1 + math.log((size + 1) / (n + 1))) ** 2) for n in range(size + 1)]
+    squares = dict(zip(counts, map(by_count.__getitem__, counts.values()), strict=True))
+    query_length = sum(squares.get(gram, by_count[0]) for gram in query.grams)
+    for profile in profiles:
+        shared = sum(map(squares.__getitem__, profile.grams & query.grams))
+        yield shared and shared / math.sqrt(
+            query_length * sum(map(squares.__getitem__, profile.grams))
+        )
+
+
+def _title_overlap(query: Query, profile: Profile) -> float:
+    shared = math.fsum(query.rarity.get(term, 0) for term in profile.title_terms)
+    return shared / math.sqrt(len(profile.title_terms) or 1)
+
+
+def _coverage(query: Query, candidate: Candidate, profile: Profile) -> float:
+    wanted = query.profile.title_terms
+    found = wanted & (candidate.matched | profile.title_terms)
+    return math.fsum(map(query.rarity.__getitem__, found)) / (
+        math.fsum(map(query.rarity.__getitem__, wanted)) or 1
+    )
+
+
+def _trust(record: Record) -> float:
+    if record.verified:
+        return _VERIFIED
+    return _IMPORTED if "source_digest" in record.fields else 1.0
+
+
+def _outdated(records: Sequence[Record]) -> set[str]:
+    """Records that say that they are superseded, and the older ones of a topic."""
+    outdated = {record.id for record in records if record.superseded}
+    seen = set()
+    for record in sorted((r for r in records if r.topic_key), key=lambda r: -r.timestamp):
+        if record.topic in seen:
+            outdated.add(record.id)
+        seen.add(record.topic)
+    return outdated
