@@ -3,6 +3,7 @@
 import re
 from typing import Any, NamedTuple
 
+from zero_memory.errors import UnreadableError
 from zero_memory.model import dates, markdown
 from zero_memory.model.document import CONFLICT_REMEDY, Document
 from zero_memory.model.encoding import GUESSED
@@ -29,6 +30,8 @@ class RecordFile(NamedTuple):
 def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = "") -> RecordFile:
     """The folder gives the id and the store gives the scope, whatever the file says."""
     document = Document.parse(data)
+    if not (document.header.fields or document.content.strip()):
+        raise UnreadableError("the file is empty", "Restore it from git, or delete its folder.")
     fields: Fields = {}
     faults = []
     for key, value in document.header.fields.items():

@@ -48,7 +48,7 @@ def _read_file(path: Path, kind: str | None, options: Options) -> Batch:
         raise UnreadableError(error.cause, remedy, line=error.line) from None
     if not text.strip():
         raise UnreadableError("the file is empty", "Export it again.")
-    if kind == "json" or (kind is None and text.lstrip()[0] in "[{"):
+    if kind == "json" or (kind is None and (path.suffix == ".json" or text.lstrip()[0] in "[{")):
         batch = _read_json(parse_json(text))
     else:
         batch = tracker_csv.read_tracker(text, options, None if kind == "csv" else kind)
