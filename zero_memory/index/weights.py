@@ -10,6 +10,8 @@ LENGTH_EFFECT = 0.75
 # BM25 compares with the mean length. A fixed one keeps a record's weights independent of the other
 # records, so they can be stored, and an incremental index equals a rebuilt one.
 TYPICAL_LENGTH = 150
+# However short a body is, a word in it stays worth less than one in the findings.
+SHORTEST = 0.6
 
 
 def findings(record: Record) -> str:
@@ -19,9 +21,11 @@ def findings(record: Record) -> str:
 
 def term_weights(record: Record, analyzer: Analyzer) -> dict[str, float]:
     body = [record.content, *record.files, record.text("source").rpartition(":")[2]]
-    counts = analyzer.counts("\n".join(body))
+    in_body = analyzer.counts("\n".join(body))
+    # Only the body is discounted for its length: a long log must not weaken the title above it.
+    length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * in_body.total() / TYPICAL_LENGTH
+    counts = {term: count / max(length, SHORTEST) for term, count in in_body.items()}
     for text, weight in ((record.title, TITLE_WEIGHT), (findings(record), FINDING_WEIGHT)):
         for term, count in analyzer.counts(text).items():
-            counts[term] += weight * count
-    damping = SATURATION * (1 - LENGTH_EFFECT + LENGTH_EFFECT * counts.total() / TYPICAL_LENGTH)
-    return {term: n * (SATURATION + 1) / (n + damping) for term, n in counts.items()}
+            counts[term] = counts.get(term, 0) + weight * count
+    return {term: n * (SATURATION + 1) / (n + SATURATION) for term, n in counts.items()}
