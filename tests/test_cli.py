@@ -46,6 +46,8 @@ def test_a_record_from_birth_to_restoration(repo):
         (["mem", "save"], 2, "needs a title"),
         (["mem", "save", "--title", "T", "--type", "idea"], 2, "decision"),
         (["mem", "update", "--content", "x"], 2, "id or its topic"),
+        (["doctor", "--store", "absent"], 1, "no store at"),
+        (["mem", "search", "x", "--type", "bugfx"], 0, "Unknown type"),
         (["recal"], 2, "Did you mean 'recall'"),
     ],
 )

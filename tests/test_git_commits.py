@@ -85,3 +85,9 @@ def test_a_failed_commit_still_saves_and_says_why(repo, home, memory, obstacle, 
 
 def test_outside_a_repository():
     assert "git init" in Memory.open().save("Kept", commit=True).warnings[0]
+
+
+def test_saving_again_can_commit_what_was_not(memory):
+    memory.save("T")
+    assert memory.save("T", commit=True).committed
+    assert not memory.save("T", commit=True).committed

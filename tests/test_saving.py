@@ -142,3 +142,17 @@ def test_a_source_checkout_is_not_a_store(tmp_path, monkeypatch):
         Memory.open().save("T")
     monkeypatch.chdir(checkout)
     assert Memory.open().root == checkout / "zero-memory"
+
+
+def test_a_topic_that_is_only_personal_is_updated_there(repo, memory):
+    mine = memory.save(topic="preference/editor", content="vim", scope="personal")
+    assert memory.update(topic="preference/editor", content="private").id == mine.id
+    assert memory.get("preference/editor").content == "private"
+    assert git("status", "--porcelain") == ""
+
+
+def test_a_corrected_section_corrects_its_key(store, memory):
+    write_case(store, "a", "---\nroot_cause: Old\ntags:\n  - x  # why\n---\n## Root cause\nOld\n")
+    saved = memory.update("a", content="## Root cause\nNew", tags=["y"])
+    assert saved.root_cause == "New"
+    assert "# why\ntags: [x, y]" in Path(saved.path).read_text()

@@ -36,6 +36,9 @@ def test_a_whole_identifier_beats_its_parts(memory):
         memory.save(title)
     assert found("C++")[0] == "The C++ build"
     assert found("c#")[0] == "The C# build"
+    memory.save("Vault keys expire", "The vault rotates them.")
+    memory.save("Slow start", "See vault.rs")
+    assert found("vault.rs") == ["Slow start", "Vault keys expire"]
 
 
 @pytest.mark.parametrize(

@@ -113,3 +113,11 @@ def test_a_bad_row_is_named_and_the_rest_is_imported(repo):
     done = zero("import", "x.csv", code=1)
     assert "x.csv:2" in done.stderr
     assert found("redacted") == ["[REDACTED]"]
+
+
+def test_another_trackers_issue_with_the_same_id_replaces_nothing(load, memory):
+    load("Bug ID,Summary,Resolution\n77,Browser crash,FIXED\n")
+    kernel = "Bug ID,Summary,Resolution\n77,Kernel oops,FIXED\n"
+    assert "--label" in next(iter(load(kernel).skipped))
+    assert load(kernel, label="kernel").created == 1
+    assert len(memory.list()) == 2

@@ -3,12 +3,14 @@
 
 class ZeroMemoryError(Exception):
     code = "error"
+    exit_code = 1
 
 
 class InvalidInputError(ZeroMemoryError):
     """An argument is missing or malformed."""
 
     code = "invalid_input"
+    exit_code = 2
 
 
 class LimitError(ZeroMemoryError):
@@ -48,3 +50,17 @@ class UnreadableError(ZeroMemoryError):
     def at(self, path: object) -> "UnreadableError":
         """The same error, naming the file that it came from."""
         return UnreadableError(self.cause, self.remedy, line=self.line, path=str(path))
+
+
+class NoProofError(ZeroMemoryError):
+    """Work cannot become a case, because nothing verifies it."""
+
+    code = "no_proof"
+
+
+class CannotRunError(ZeroMemoryError):
+    code = "cannot_run"
+
+    def __init__(self, message: str, exit_code: int) -> None:
+        super().__init__(message)
+        self.exit_code = exit_code

@@ -7,6 +7,9 @@ from __future__ import annotations
 
 import builtins
 import os
+from collections.abc import Callable
+from dataclasses import replace
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, Unpack
 
@@ -14,8 +17,9 @@ from zero_memory.config import StoreConfig, checked_language
 from zero_memory.errors import ConflictError, InvalidInputError
 from zero_memory.feedback import Feedback
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, many, project_names
-from zero_memory.model.vocabulary import PROJECT
-from zero_memory.recall import search
+from zero_memory.model.vocabulary import OUTCOME, PROJECT, TYPE
+from zero_memory.recall import symptom
+from zero_memory.recall.search import Request, find
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
 
@@ -25,6 +29,9 @@ if TYPE_CHECKING:
     from zero_memory.model.results import Hit, Problem, Saved
     from zero_memory.recall.context import Context
     from zero_memory.transfer.importing import ImportReport
+    from zero_memory.work.desk import WorkDesk
+    from zero_memory.work.similar import Similar
+    from zero_memory.work.verifying import Ask, Check
 
 StrPath = str | os.PathLike[str]
 Sort = Literal["relevance", "newest", "oldest"]
@@ -188,20 +195,81 @@ class Memory:
         *,
         offset: int = 0,
         sort: Sort = "relevance",
+        explain: bool = False,
         **filters: Unpack[FilterArguments],
     ) -> builtins.list[Hit]:
         """The records that best match `query`, which is any text: no word is an operator."""
-        request = search.Request(
-            query, "", self._filters(filters, limit, offset), limit, offset, sort
-        )
-        return self._catalog.query(lambda index: search.find(index, request))
+        wanted = self._filters(filters, limit, offset)
+        return self._find(Request(symptom.from_report(query), wanted, limit, offset, sort, explain))
 
     def recall(
-        self, title: str, description: str = "", limit: int = 10, **filters: Unpack[FilterArguments]
+        self,
+        title: str,
+        description: str = "",
+        limit: int = 10,
+        *,
+        explain: bool = False,
+        **filters: Unpack[FilterArguments],
     ) -> builtins.list[Hit]:
-        """Past records like a symptom, a bug report, a traceback or a log."""
-        request = search.Request(title, description, self._filters(filters, limit), limit)
-        return self._catalog.query(lambda index: search.find(index, request))
+        """Past records like a bug report; or, with no description, like any symptom or log."""
+        asked = (
+            symptom.from_report(title, description) if description else symptom.from_output(title)
+        )
+        return self._find(Request(asked, self._filters(filters, limit), limit, explain=explain))
+
+    def seen_before(self, output: str, limit: int = 3) -> builtins.list[Hit]:
+        """Only the hits that are sure enough to be shown unasked."""
+        return [hit for hit in self.recall(output, limit=limit) if hit.strong]
+
+    def similar(self, title: str, description: str = "", limit: int = 3) -> builtins.list[Similar]:
+        """The cases and fixes that are like a problem, with their most productive sessions."""
+        from zero_memory.work.similar import with_sessions
+
+        wanted = self._filters({"type": ("case", "bugfix")}, limit)
+        hits = self._find(
+            Request(symptom.from_report(title, description), wanted, limit, only_similar=True)
+        )
+        return [with_sessions(hit, self._catalog.store_for(hit.scope)) for hit in hits]
+
+    @cached_property
+    def work(self) -> WorkDesk:
+        """Work items: open one, record what you find and run, and resolve it into a case."""
+        from zero_memory.work.desk import WorkDesk
+
+        return WorkDesk(self._catalog, self.similar)
+
+    def verify(
+        self,
+        ids: OneOrMany = (),
+        *,
+        changed: str | None = None,
+        trust: bool = False,
+        timeout: float = 600,
+        ask: Ask | None = None,
+        each: Callable[[Check], None] | None = None,
+    ) -> builtins.list[Check]:
+        """Run the proof of these cases, or of all, again. `each` gets the checks as they end.
+
+        A command that the user has not run or approved here needs `trust`, or a yes from `ask`.
+        """
+        from zero_memory.work import verifying
+
+        cases = [self.get(id) for id in many(ids)]
+        cases = cases or builtins.list(
+            filter(verifying.commands_of, self.list(type="case", scope=PROJECT))
+        )
+        if changed is not None:
+            cases = verifying.touched_since(cases, self.root, changed)
+        checks = []
+        for check in verifying.verify(cases, self.root, timeout, trust, ask):
+            checks.append(check)
+            if each:
+                each(check)
+        return checks
+
+    def changed_files(self, record: Record) -> dict[str, str]:
+        """The record's files that have `changed` or are `gone` since it was written."""
+        return self._catalog.changed_files(record)
 
     def context(
         self,
@@ -220,7 +288,13 @@ class Memory:
             self.config.project,
         )
         request = context.Request(
-            project or own, filters, project_names(own, own), budget, limit, task
+            project or own,
+            filters,
+            project_names(own, own),
+            budget,
+            limit,
+            task,
+            self.changed_files,
         )
         return self._catalog.query(lambda index: context.build_context(index, request))
 
@@ -275,7 +349,18 @@ class Memory:
         """Build the index anew, and return the number of records in it."""
         return self._catalog.reindex()
 
+    def _find(self, request: Request) -> builtins.list[Hit]:
+        hits = self._catalog.query(lambda index: find(index, request))
+        return [
+            replace(hit, changed_files=self.changed_files(hit)) if hit.files else hit
+            for hit in hits
+        ]
+
     def _filters(self, given: FilterArguments, limit: int | None, offset: int = 0) -> Filters:
         if (limit is not None and limit < 1) or offset < 0:
             raise InvalidInputError("A limit is 1 or more, and an offset is 0 or more.")
-        return Filters.parse(given, self.config.project)
+        filters = Filters.parse(given, self.config.project)
+        for doubt in (*map(TYPE.doubt, filters.types), *map(OUTCOME.doubt, filters.outcomes)):
+            if doubt:
+                self._catalog.feedback.warn(doubt)
+        return filters

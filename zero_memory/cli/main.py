@@ -9,11 +9,14 @@ from zero_memory import __version__
 from zero_memory.cli.lazy import LazyGroup
 from zero_memory.cli.options import store_option
 from zero_memory.cli.output import say_error
-from zero_memory.errors import InvalidInputError, ZeroMemoryError
+from zero_memory.errors import ZeroMemoryError
 
 COMMANDS = (
     "mem",
     "recall",
+    "work",
+    "run",
+    "verify",
     "import",
     "export",
     "init",
@@ -45,7 +48,7 @@ def main() -> None:
         zero(prog_name="zero")
     except ZeroMemoryError as error:
         say_error(str(error))
-        sys.exit(2 if isinstance(error, InvalidInputError) else 1)
+        sys.exit(error.exit_code)
     except OSError as error:
         say_error(
             f"{error.filename or 'Output'}: {error.strerror}. Check the path and the free space."

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
-from zero_memory.errors import LimitError
+from zero_memory.errors import LimitError, StoreError
 from zero_memory.model import vocabulary
 from zero_memory.model.encoding import decode
 from zero_memory.model.limits import MIB, RECORD_BYTES
@@ -110,13 +110,20 @@ def limit_option(default: int | None) -> Callable[[F], F]:
     )
 
 
-def open_memory() -> "Memory":
-    """The store that the command line names, closed when the command ends."""
+def open_memory(*, must_exist: bool = False) -> "Memory":
+    """The store that the command line names, closed when the command ends.
+
+    `must_exist` keeps a mistyped path from passing a check, or from giving an empty backup.
+    """
     from zero_memory.cli.terminal import TerminalFeedback
     from zero_memory.memory import Memory
 
     context = click.get_current_context()
-    return context.with_resource(Memory.open(context.meta.get(_STORE), feedback=TerminalFeedback()))
+    named = context.meta.get(_STORE) or os.environ.get("ZERO_MEMORY_DIR")
+    memory = context.with_resource(Memory.open(named, feedback=TerminalFeedback()))
+    if must_exist and named and not memory.root.exists():
+        raise StoreError(f"There is no store at {memory.root}. Check the path.")
+    return memory
 
 
 def text_or_stdin(value: str | None) -> str | None:
@@ -127,6 +134,22 @@ def text_or_stdin(value: str | None) -> str | None:
     if len(data) > RECORD_BYTES:
         raise LimitError(f"The input is over the limit of {RECORD_BYTES // MIB} MiB. Shorten it.")
     return decode(data).text.removesuffix("\n").removesuffix("\r")
+
+
+def log_from_stdin() -> str:
+    from zero_memory.model.logs import LogBuffer
+
+    log = LogBuffer()
+    while chunk := sys.stdin.buffer.read(MIB):
+        log.add(chunk)
+    return log.text()
+
+
+def id_and_value(words: tuple[str, ...]) -> tuple[str | None, str]:
+    """For commands whose first argument, the id, may be left out."""
+    if len(words) > 2:
+        raise click.UsageError("Too many arguments. Put text with spaces in quotes.")
+    return (words[0] if len(words) == 2 else None), words[-1]
 
 
 def _from_here(path: str) -> str:

@@ -7,15 +7,11 @@ from typing import Any, Protocol
 
 import click
 
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from zero_memory.model.briefs import plain as plain
 
 
 class HasJson(Protocol):
     def to_json(self) -> dict[str, Any]: ...
-
-
-def plain(text: str) -> str:
-    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
 
 
 def styled(text: str, **style: Any) -> str:

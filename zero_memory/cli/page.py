@@ -6,17 +6,18 @@ from typing import TYPE_CHECKING
 import click
 
 from zero_memory.cli.output import plain, styled
-from zero_memory.cli.views import facts
+from zero_memory.model.briefs import drift, facts
 
 if TYPE_CHECKING:
     from zero_memory.model.record import Record
 
 
-def print_record(record: "Record") -> None:
+def print_record(record: "Record", changed_files: dict[str, str]) -> None:
     click.echo(styled(record.title, bold=True))
     click.echo(styled(f"{record.id} · {facts(record)}\n{record.path}", dim=True))
     details = {
         "Files": ", ".join(record.files),
+        "Since then": drift(changed_files),
         "Root cause": record.text("root_cause"),
         "Fix": record.text("fix_summary"),
     }

@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING
 import click
 
 from zero_memory.cli.output import plain, print_json, print_results, say, styled
+from zero_memory.model.briefs import details, facts
 from zero_memory.model.markdown import one_line
-from zero_memory.model.vocabulary import PERSONAL
 
 if TYPE_CHECKING:
     from zero_memory.model.record import Record
     from zero_memory.model.results import Hit, Saved
 
-_INDENT = " " * 10
+INDENT = " " * 10
 
 
 def print_saved(saved: "Saved", as_json: bool) -> None:
@@ -37,13 +37,15 @@ def print_hits(hits: Sequence["Hit"], as_json: bool) -> None:
 
 
 def hit_text(hit: "Hit") -> str:
-    lines = [styled(facts(hit), dim=True)]
-    findings = {"Root cause": hit.root_cause, "Fix": hit.fix_summary}
-    lines += [f"{name}: {plain(one_line(text, 300))}" for name, text in findings.items() if text]
-    if hit.snippet and hit.snippet.strip("…")[:60] not in one_line(" ".join(findings.values())):
-        lines.append(_marked(hit.snippet, hit.highlights))
+    said = details(hit)
+    lines = [
+        styled(facts(hit), dim=True),
+        *(f"{name}: {plain(text)}" for name, text in said.items()),
+    ]
+    if hit.snippet and hit.snippet.strip("…")[:60] not in " ".join(said.values()):
+        lines.insert(1, _marked(hit.snippet, hit.highlights))
     heading = f"{_id(hit)}  {_marked(hit.title, hit.title_highlights, bold=True)}"
-    return f"\n{_INDENT}".join([heading, *lines])
+    return f"\n{INDENT}".join([heading, *lines])
 
 
 def rows(records: Sequence["Record"]) -> str:
@@ -54,21 +56,6 @@ def rows(records: Sequence["Record"]) -> str:
         + plain(one_line(record.title))
         for record in records
     )
-
-
-def facts(record: "Record") -> str:
-    parts = [
-        record.type,
-        record.outcome,
-        "verified" * record.verified,
-        "superseded" * record.superseded,
-        PERSONAL * (record.scope == PERSONAL),
-        record.date[:10],
-        record.topic_key,
-        record.text("source"),
-        *(f"#{tag}" for tag in record.tags),
-    ]
-    return " · ".join(filter(None, parts))
 
 
 def _id(record: "Record", width: int = 8) -> str:

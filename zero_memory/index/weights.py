@@ -2,6 +2,7 @@
 
 from zero_memory.index.analysis import Analyzer
 from zero_memory.model.record import Record
+from zero_memory.model.signature import Signature
 
 TITLE_WEIGHT = 3
 FINDING_WEIGHT = 2
@@ -21,11 +22,22 @@ def findings(record: Record) -> str:
 
 def term_weights(record: Record, analyzer: Analyzer) -> dict[str, float]:
     body = [record.content, *record.files, record.text("source").rpartition(":")[2]]
-    in_body = analyzer.counts("\n".join(body))
+    signature = Signature.from_fields(record.fields.get("signature"))
+    in_body = analyzer.counts("\n".join([*body, signature.words()]))
     # Only the body is discounted for its length: a long log must not weaken the title above it.
     length = 1 - LENGTH_EFFECT + LENGTH_EFFECT * in_body.total() / TYPICAL_LENGTH
     counts = {term: count / max(length, SHORTEST) for term, count in in_body.items()}
     for text, weight in ((record.title, TITLE_WEIGHT), (findings(record), FINDING_WEIGHT)):
         for term, count in analyzer.counts(text).items():
             counts[term] = counts.get(term, 0) + weight * count
+    counts |= dict.fromkeys((signature or _quoted_signature(record)).keys(), TITLE_WEIGHT)
     return {term: n * (SATURATION + 1) / (n + SATURATION) for term, n in counts.items()}
+
+
+def _quoted_signature(record: Record) -> Signature:
+    """Of a traceback in the text, as imported and hand-written records have."""
+    if not any(hint in record.content for hint in ("Error", "Exception", "panic", "Traceback")):
+        return Signature()
+    from zero_memory.model.tracebacks import read_signature
+
+    return read_signature(record.content)

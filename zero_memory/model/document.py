@@ -17,6 +17,7 @@ from zero_memory.model.yaml_writer import write_header
 # The library's own boundary swallows the white space that the content starts with.
 _FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\n|\Z)", re.MULTILINE))
 _NEWLINE = re.compile(r"\r\n|\r|\n")
+_COMMENT = re.compile(r"""^[^'"#]*(?<!\S)(# .*)""")
 CONFLICT_REMEDY = "Edit the file to keep the lines you want, and remove the markers."
 
 
@@ -63,6 +64,7 @@ class Document(NamedTuple):
         for key, value in changes.items():
             written = "" if is_empty(value) else write_header({key: value})
             if span := spans.get(key):
+                written = _comments(key, lines[span.start : span.stop]) + written
                 lines[span.start : span.stop] = [written] + [""] * (len(span) - 1)
             else:
                 lines.append(written)
@@ -73,6 +75,13 @@ class Document(NamedTuple):
 
 def render(fields: Mapping[str, Any], content: str) -> bytes:
     return _within_limit(_join(write_header(fields), content).encode())
+
+
+def _comments(key: str, lines: list[str]) -> str:
+    """The comments inside a value that is being replaced. In prose, # is part of the text."""
+    if key not in ("tags", "files", "type", "outcome", "project", "topic_key"):
+        return ""
+    return "".join(f"{found[1]}\n" for line in lines if (found := _COMMENT.search(line)))
 
 
 def _join(header: str, content: str) -> str:

@@ -36,7 +36,7 @@ KEY_ORDER = (
     "created",
     "updated",
 )
-DATE_KEYS = ("created", "updated", "resolved", "started", "ended")
+DATE_KEYS = ("created", "updated", "resolved", "started", "ended", "reopened", "time")
 # JSON keys that we compute. Front matter keys of the same name move under "shadowed".
 COMPUTED_KEYS = ("content", "path", "version", "markdown", "attachments", "shadowed")
 

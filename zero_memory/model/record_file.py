@@ -9,11 +9,11 @@ from zero_memory.model.document import CONFLICT_REMEDY, Document
 from zero_memory.model.encoding import GUESSED
 from zero_memory.model.record import DATE_KEYS, KEY_ORDER, Fields, Record, digest, is_empty
 from zero_memory.model.results import Problem
-from zero_memory.model.vocabulary import DEFAULT_TYPE, OUTCOME, PROJECT, TYPE
+from zero_memory.model.vocabulary import DEFAULT_TYPE, OUTCOME, PERSONAL, PROJECT, TYPE
 
 _LIST_KEYS = ("tags", "files")
-_NUMBER_KEYS = ("session_count", "duration_seconds", "exit_code")
-_FLAG_KEYS = ("verified", "failed_before")
+_NUMBER_KEYS = ("session_count", "duration_seconds", "exit_code", "passed", "failed")
+_FLAG_KEYS = ("verified", "failed_before", "attested", "interrupted")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _NOTHING = ("~", "null", "Null", "NULL")
 _TEXT_KEYS = set(KEY_ORDER) - {*_LIST_KEYS, *_NUMBER_KEYS, *_FLAG_KEYS, "proof"}
@@ -45,6 +45,16 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
     if fields.get("id", record_id) != record_id:
         cause = f"id {fields['id']!r} is not the folder's name, which is the id in use"
         faults.append(("id_mismatch", cause, f"Write `id: {record_id}`.", document.line_of("id")))
+    if fields.get("scope") == PERSONAL != scope:
+        remedy = "Save it with --scope personal and delete this file, or write `scope: project`."
+        faults.append(
+            (
+                "misplaced",
+                "a personal record is in the shared store",
+                remedy,
+                document.line_of("scope"),
+            )
+        )
     if line := document.conflict_line:
         faults.append(("conflict", "it has git conflict markers", CONFLICT_REMEDY, line))
     if document.encoding == GUESSED:
@@ -71,15 +81,13 @@ def typed(key: str, value: Any) -> Any:
     if key in _LIST_KEYS:
         return _text_list(value)
     if key == "proof":
-        return [_proof_entry(entry) for entry in (value if isinstance(value, list) else [value])]
+        return [typed_entry(entry) for entry in (value if isinstance(value, list) else [value])]
     if not isinstance(value, str):
         if key in _TEXT_KEYS:
             raise ValueError("a list or mapping stands where text belongs")
         return value
-    if key in _NUMBER_KEYS:
-        return int(value) if re.fullmatch(r"-?[0-9]{1,15}", value) else value
-    if key in _FLAG_KEYS:
-        return _FLAGS.get(value.lower(), value)
+    if key in _NUMBER_KEYS or key in _FLAG_KEYS:
+        return _scalar(key, value) if key in KEY_ORDER else value
     if key in DATE_KEYS and key in KEY_ORDER:
         return dates.tidy(value)
     return TYPE.tidy(value) if key == "type" else OUTCOME.tidy(value) if key == "outcome" else value
@@ -92,11 +100,20 @@ def _text_list(value: Any) -> list[str]:
     return [item.strip() for item in items if item.strip()]
 
 
-def _proof_entry(entry: Any) -> Fields:
+def typed_entry(entry: Any) -> Fields:
+    """A proof entry or a session's event, with its numbers and flags."""
     if not isinstance(entry, dict):
         return {"type": "file", "file": entry}
-    scalars = (*_NUMBER_KEYS, *_FLAG_KEYS)
-    return {key: typed(key, value) if key in scalars else value for key, value in entry.items()}
+    return {
+        key: _scalar(key, value) if isinstance(value, str) else value
+        for key, value in entry.items()
+    }
+
+
+def _scalar(key: str, text: str) -> Any:
+    if key in _NUMBER_KEYS and (number := re.fullmatch(r"-?[0-9]{1,15}(\.[0-9]{1,9})?", text)):
+        return float(text) if number[1] else int(text)
+    return _FLAGS.get(text.lower(), text) if key in _FLAG_KEYS else text
 
 
 def _title_from(content: str) -> str:

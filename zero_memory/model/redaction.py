@@ -25,7 +25,7 @@ class _Rule(NamedTuple):
 _EDGE = r"(?<![A-Za-z0-9_-])"
 _KEY_LABEL = r"[A-Z0-9 ]{0,30}PRIVATE KEY(?: BLOCK)?-----"
 _SECRET_NAME = (
-    r"(?:passw(?:or)?d|passphrase|secret(?:[_-]?(?:access)?[_-]?key(?:_base)?)?"
+    r"(?:passw(?:or)?d|passphrase|(?<=[_;])(?:pass|pwd)|secret(?:[_-]?(?:access)?[_-]?key(?:_base)?)?"
     r"|(?:api|access|account|private|signing)[_ -]?key|token)"
 )
 _RULES = (
@@ -70,8 +70,13 @@ _RULES = (
     _Rule(
         "password in a URL",
         ("://",),
-        r"://[^\s/:@]{0,200}+:(?![$%{<*\[])(?!\d{1,5}[/?#,;])"
-        r"(?P<secret>[^\s/\"'<>]{1,300})@(?=[\w\[])",
+        r"://[^\s/:]{0,200}+:(?![$%{<*\[])(?!\d{1,5}[/?#,;])"
+        r"(?P<secret>[^\s/\"'<>]{1,100}(?:@[^\s@\"'<>]{1,50})?)@(?!sha256:)(?=[\w\[])",
+    ),
+    _Rule(
+        "password or key",
+        ("curl ",),
+        r" (?:-u|--user) [\"']?[^\s:]{1,100}+:(?![$\[])(?P<secret>[^\s\"']{3,})",
     ),
     _Rule(
         "token in a URL",
@@ -88,11 +93,18 @@ _RULES = (
 )
 _NAMED = _Rule(
     "password or key",
-    ("passw", "passphrase", "secret", "key", "token"),
-    rf"(?i:(?P<name>{_SECRET_NAME}))[\"']?(?P<sign>[ \t]{{0,4}}(?:=>|:=|[:=])[ \t]{{0,4}})"
-    r"(?P<quote>[\"']?)(?P<secret>[^\s\"'`,;&<>()\[\]{}\\]{6,}+)(?![(\[])",
+    ("pass", "pwd", "secret", "key", "token"),
+    rf"(?i:(?P<name>{_SECRET_NAME}))"
+    # As in `a=b`, `"a": b`, `**A:** b`, `<a>b</` and `--a b`.
+    r"(?P<sign>\\?[\"'`*]{0,2}[ \t]{0,4}(?:=>|:=|[:=])(?:\*\*)?[ \t]{0,4}|>(?=[^\s<]{1,200}+</)| )"
+    r"(?P<quote>\\?[\"'`])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){6,200}+(?=(?P=quote))"
+    r"|(?:(?![,;&]\w{1,30}=|[,;)\]}]{1,9}(?:\s|$))[^\s\"'`<>\\]){6,2000}+))",
 )
-_PRIVATE_TAG = re.compile(r"<(/?)private>", re.IGNORECASE)
+_PLACEHOLDER = r"[$%*/~<{\[]|\.\.|\w+://|x{6}|your|\d{4}-\d\d-\d\d|.*\[REDACTED"
+_REFERENCE = r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+(:\d+)?|[A-Z]+(_[A-Z0-9]+)+"
+_EXPRESSION = r"[(]|[a-z_][\w.]*[(\[]|[A-Za-z_.]+[(\[]"
+# A tag in backticks is being spoken of, not used.
+_PRIVATE_TAG = re.compile(r"(?<!`)</?private>|</?private>(?!`)", re.IGNORECASE)
 
 
 class Redactor:
@@ -136,7 +148,7 @@ class Redactor:
         """A span that is never closed runs to the end: hiding too much is the safer fault."""
         kept, position, depth = [], 0, 0
         for tag in _PRIVATE_TAG.finditer(text):
-            if not tag[1]:
+            if "/" not in tag[0]:
                 if not depth:
                     kept += [text[position : tag.start()], MARK]
                     self.counts["private span"] += 1
@@ -144,21 +156,28 @@ class Redactor:
             elif depth:
                 depth -= 1
                 position = tag.end()
+        if depth:
+            self.counts["all text after a <private> that is never closed"] += 1
+            self.counts -= Counter(["private span"])
         return "".join(kept) + ("" if depth else text[position:])
 
 
 def _is_credential(match: re.Match[str]) -> bool:
     """Tell `password=hunter2` from `password: required` and `token = self.token`."""
-    value = match["secret"].rstrip(".:")
-    if re.match(r"[$%*/~]|\.\.|\w+://|x{6}|your", value, re.IGNORECASE):
+    value, quoted = match["secret"].rstrip(".:"), bool(match["quote"])
+    before = match.string[max(0, match.start() - 30) : match.start()]
+    if match["sign"] == " " and not re.search(r"--[\w-]*$", before):
         return False
-    if re.fullmatch(r"[A-Za-z_]\w*(\.[A-Za-z_]\w*)+(:\d+)?|[A-Z]+(_[A-Z0-9]+)+", value):
+    if re.match(_PLACEHOLDER, value, re.IGNORECASE) or re.fullmatch(_REFERENCE, value):
+        return False
+    if not quoted and re.match(_EXPRESSION, value):
         return False
     has_digit = bool(re.search(r"\d", value))
-    if match["name"].lower().startswith("pass"):
+    if match["name"].lower().startswith(("pass", "pwd")):
         is_setting = match["sign"] == "=" and match["name"].isupper()
-        return has_digit or is_setting or bool(match["quote"]) or bool(re.search(r"[!@#]\w", value))
-    return len(value) >= 16 and (has_digit or bool(match["quote"])) and not value.isdigit()
+        is_literal = quoted and match["quote"] != "`"
+        return has_digit or is_setting or is_literal or bool(re.search(r"[!@#]\w", value))
+    return len(value) >= 16 and " " not in value and (has_digit or quoted) and not value.isdigit()
 
 
 def describe(counts: Mapping[str, int]) -> str:

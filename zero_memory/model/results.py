@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from zero_memory.errors import UnreadableError
 from zero_memory.model.record import Fields, Record
 
 Action = Literal["created", "updated", "unchanged", "deleted", "purged", "restored"]
@@ -37,6 +38,8 @@ class Hit(Record):
     title_highlights: tuple[tuple[int, int], ...] = ()
     strong: bool = False
     """Sure enough to be shown unasked."""
+    changed_files: dict[str, str] = field(default_factory=dict)
+    """Its files that have `changed` or are `gone` since it was written."""
     explanation: Fields = field(default_factory=dict)
     """The terms that matched, and what each signal added to the score."""
 
@@ -47,6 +50,7 @@ class Hit(Record):
             "highlights": [list(span) for span in self.highlights],
             "title_highlights": [list(span) for span in self.title_highlights],
             "strong": self.strong,
+            "changed_files": self.changed_files,
         }
         if self.explanation:
             shown["explanation"] = self.explanation
@@ -62,6 +66,11 @@ class Problem(NamedTuple):
     remedy: str
     path: str = ""
     line: int | None = None
+
+    @classmethod
+    def of(cls, error: UnreadableError) -> "Problem":
+        kind = "conflict" if "conflict markers" in error.cause else "unreadable"
+        return cls(kind, error.cause, error.remedy, error.path, error.line)
 
     def __str__(self) -> str:
         place = f"{self.path}:{self.line}" if self.line else self.path

@@ -47,12 +47,15 @@ class Vocabulary:
         """The usual spelling of a known name. An unknown one stays as it is."""
         return self.find(name) or name
 
+    def doubt(self, name: str) -> str | None:
+        if self.find(name):
+            return None
+        return f"Unknown {self._noun} {name!r}. Use one of: {', '.join(self._names)}."
+
     def require(self, name: str) -> str:
-        if known := self.find(name):
-            return known
-        raise InvalidInputError(
-            f"Unknown {self._noun} {name!r}. Use one of: {', '.join(self._names)}."
-        )
+        if doubt := self.doubt(name):
+            raise InvalidInputError(doubt)
+        return self.tidy(name)
 
 
 TYPE = Vocabulary("type", TYPES, {"convention": "pattern", "sessionsummary": "summary"})

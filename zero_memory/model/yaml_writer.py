@@ -75,7 +75,7 @@ def _styled(key: str, value: Any) -> Any:
         return {inner: _styled(inner, item) for inner, item in value.items()}
     if isinstance(value, list):
         items = [_styled("", item) for item in value]
-        return _InlineList(items) if key in ("tags", "command") else items
+        return _InlineList(items) if key in ("tags", "command", "frames") else items
     if key in DATE_KEYS and isinstance(value, str) and dates.is_iso(value) and "-" in value:
         return _Date(value)
     return value

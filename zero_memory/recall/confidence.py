@@ -6,6 +6,7 @@ the query in absolute terms, which is what tells in a small one, where any share
 
 from collections.abc import Sequence
 
+from zero_memory.model.signature import certainty
 from zero_memory.recall.query import Query
 from zero_memory.recall.ranking import Ranked
 
@@ -16,18 +17,40 @@ _LEAST_RESEMBLANCE = 0.9
 _LEAST_TERMS = 2
 # A problem that was recorded many times has no lead, but is still the same problem.
 _SAME_TEXT = 0.9
+_SAME_FAILURE = 0.8
+
+_SOME_RESEMBLANCE = 0.45
+_RESEMBLANCE_BY_ONE_TERM = 0.6
+_SHARE_OF_BEST = 0.5
 
 
 def is_strong(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
+    same_failure = certainty(hit.candidate.matched)
+    if same_failure >= _SAME_FAILURE:
+        return True
+    # The same message from another place reads alike, but only the titles can say that it is.
+    titles_agree = len(hit.profile.title_terms & query.profile.title_terms) >= _LEAST_TERMS
+    if same_failure and query.has_frames and not titles_agree:
+        return False
+    shared, resemblance = _resemblance(query, hit)
+    if shared < _LEAST_TERMS or resemblance < _LEAST_RESEMBLANCE:
+        return False
+    rivals = [other.score for other in ranking[: _RIVALS + 1] if other is not hit][:_RIVALS]
+    lead, letters = 1 - sum(rivals) / _RIVALS / hit.score, hit.signals.letters
+    return lead + _LETTERS_BONUS * letters >= _LEAST_LEAD or letters >= _SAME_TEXT
+
+
+def is_similar(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
+    """Worth showing to someone who has asked: more than a word that happens to be shared."""
+    shared, resemblance = _resemblance(query, hit)
+    enough = _SOME_RESEMBLANCE if shared >= _LEAST_TERMS else _RESEMBLANCE_BY_ONE_TERM
+    return resemblance >= enough and hit.score >= _SHARE_OF_BEST * ranking[0].score
+
+
+def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:
+    """The number of shared terms; and the shares of the two titles plus the letter cosine."""
     asked, title = query.profile.title_terms, hit.profile.title_terms
     in_title = (title & query.rarity.keys()) - query.corrected.keys()
     shared = (hit.candidate.matched - query.corrected.keys()) | in_title
-    letters = hit.signals.letters
-    resemblance = (
-        len(asked & shared) / (len(asked) or 1) + len(in_title) / (len(title) or 1) + letters
-    )
-    if len(shared) < _LEAST_TERMS or resemblance < _LEAST_RESEMBLANCE:
-        return False
-    rivals = [other.score for other in ranking[: _RIVALS + 1] if other is not hit][:_RIVALS]
-    lead = 1 - sum(rivals) / _RIVALS / hit.score
-    return lead + _LETTERS_BONUS * letters >= _LEAST_LEAD or letters >= _SAME_TEXT
+    shares = len(asked & shared) / (len(asked) or 1) + len(in_title) / (len(title) or 1)
+    return len(shared), shares + hit.signals.letters

@@ -1,7 +1,7 @@
 """The context pack: what a new teammate or agent should know, within a token budget."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import zip_longest
 from typing import NamedTuple
@@ -9,10 +9,11 @@ from typing import NamedTuple
 from zero_memory.errors import InvalidInputError
 from zero_memory.index.corpus import Corpus
 from zero_memory.model import markdown
+from zero_memory.model.briefs import drift
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
-from zero_memory.recall import search
+from zero_memory.recall import search, symptom
 from zero_memory.recall.tokens import estimate_tokens
 
 _SMALLEST_BUDGET = 50
@@ -74,17 +75,20 @@ class Request(NamedTuple):
     budget: int
     limit: int | None
     task: str | None
+    changed_files: Callable[[Record], dict[str, str]]
 
 
 def build_context(corpus: Corpus, request: Request) -> Context:
-    project, filters, own_projects, budget, limit, task = request
+    project, filters, own_projects, budget, limit, task, changed_files = request
     if budget < _SMALLEST_BUDGET:
         raise InvalidInputError(f"A budget is {_SMALLEST_BUDGET} tokens or more.")
     views = _views(filters, own_projects)
     most = min(limit or budget, budget // _SHORTEST_ENTRY_TOKENS)
     total = sum(map(corpus.count, views))
     if task and task.strip():
-        hits = search.find(corpus, search.Request(task, "", filters, _TASK_MATCHES))
+        hits = search.find(
+            corpus, search.Request(symptom.from_report(task), filters, _TASK_MATCHES)
+        )
         projects = filters.projects or own_projects
         matches = [hit for hit in hits if hit.scope != PERSONAL or hit.project in projects]
         wanted = _for_task(matches, list(_standing(corpus, views, _RULES, most)))
@@ -96,8 +100,15 @@ def build_context(corpus: Corpus, request: Request) -> Context:
     used: Counter[_Section] = Counter()
     for entry in wanted:
         heading = "" if used[entry.section] else f"\n## {entry.section.heading}\n"
-        cost = estimate_tokens(heading + entry.line)
-        if cost <= room and len(chosen) < most and entry.record.id not in chosen:
+        if (
+            len(chosen) == most
+            or entry.record.id in chosen
+            or estimate_tokens(heading + entry.line) > room
+        ):
+            continue
+        if since := drift(changed_files(entry.record)):
+            entry = entry._replace(line=f"{entry.line[:-1]} (Since then: {since}.)\n")
+        if (cost := estimate_tokens(heading + entry.line)) <= room:
             chosen[entry.record.id] = entry
             used[entry.section] += 1
             room -= cost
@@ -166,7 +177,11 @@ def _line(record: Record, width: int) -> str:
 
 
 def _detail(record: Record, width: int) -> str:
-    findings = {"Cause": record.root_cause, "Fix": record.fix_summary}
+    findings = {
+        "Cause": record.root_cause,
+        "Fix": record.fix_summary,
+        "Ruled out": "; ".join(record.texts("ruled_out")),
+    }
     if any(findings.values()):
         return " ".join(
             f"{k}: {markdown.one_line(v, width // 2)}" for k, v in findings.items() if v

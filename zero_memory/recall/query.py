@@ -1,20 +1,23 @@
 """Turns any text into weighted terms: the query's half of BM25F."""
 
 import math
+from collections import Counter
+from collections.abc import Mapping
 from itertools import pairwise
 from typing import NamedTuple
 
+from zero_memory.index.analysis import TOKEN
 from zero_memory.index.corpus import Corpus
-from zero_memory.model.markdown import one_line
+from zero_memory.model.signature import CERTAINTY
 from zero_memory.recall.profile import OPENING, Profile, profile, words_of
 from zero_memory.recall.spelling import corrections
+from zero_memory.recall.symptom import Symptom
 
 _TERMS = 30
 _TITLE_WEIGHT = 4
 _RARITY_POWER = 1.5
-_TITLE_LENGTH = 250
-_TEXT_LENGTH = 20_000
 _CORRECTION_WEIGHT = 0.5
+_PART_WEIGHT = 0.2
 
 
 class Query(NamedTuple):
@@ -27,10 +30,11 @@ class Query(NamedTuple):
     """The title's pairs of neighbouring words."""
     corrected: dict[str, str]
     """Terms that were tried in place of a word that no record has, each with that word."""
+    has_frames: bool
 
 
-def build_query(title: str, description: str, corpus: Corpus) -> Query:
-    title, description = _title_and_rest(title.strip(), description)
+def build_query(symptom: Symptom, corpus: Corpus) -> Query:
+    title, description, signature = symptom
     analyzer = corpus.analyzer
     in_title, in_opening, in_text = (
         analyzer.telling_counts(text) for text in (title, description[:OPENING], description)
@@ -42,26 +46,36 @@ def build_query(title: str, description: str, corpus: Corpus) -> Query:
         emphasis[term] = emphasis.get(term, 0) + _TITLE_WEIGHT
 
     frequencies = corpus.frequencies(emphasis)
+    if parts := _lesser_parts(symptom, frequencies, corpus):
+        in_title = Counter({term: n for term, n in in_title.items() if term not in parts})
+        emphasis |= dict.fromkeys(parts, _PART_WEIGHT)
     corrected = {} if description else corrections(title, frequencies, corpus)
     frequencies |= corpus.frequencies(corrected)
     emphasis = dict.fromkeys(corrected, _TITLE_WEIGHT * _CORRECTION_WEIGHT) | emphasis
     rarity = {term: _rarity(frequencies.get(term, 0), corpus.size) for term in emphasis}
     weights = {term: emphasis[term] * rarity[term] ** _RARITY_POWER for term in frequencies}
+    weights = dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_TERMS])
+    # A record may quote an error without its frames.
+    keys = signature.keys() | signature.without_frames().keys()
+    for key, frequency in sorted(corpus.frequencies(keys).items()):
+        weights[key] = (
+            _TITLE_WEIGHT * CERTAINTY[key[1]] * _rarity(frequency, corpus.size) ** _RARITY_POWER
+        )
     return Query(
-        dict(sorted(weights.items(), key=lambda item: (-item[1], item[0]))[:_TERMS]),
-        rarity,
+        weights,
+        {term: value for term, value in rarity.items() if term not in parts},
         profile(title, description, analyzer)._replace(title_terms=frozenset(in_title)),
         tuple(f" {first} {second} " for first, second in pairwise(words_of(title))),
         corrected,
+        any(failure.frames for failure in signature.failures),
     )
 
 
-def _title_and_rest(title: str, description: str) -> tuple[str, str]:
-    """A whole report that comes as one text has its title on its first line."""
-    first, _, rest = title.partition("\n")
-    if len(first) > _TITLE_LENGTH:
-        first, rest = one_line(first, _TITLE_LENGTH // 2), title
-    return first, f"{rest}\n{description}".strip()[:_TEXT_LENGTH]
+def _lesser_parts(symptom: Symptom, known: Mapping[str, int], corpus: Corpus) -> tuple[str, ...]:
+    """A query of one identifier, such as `auth.rs`, asks for it whole if any record has it so."""
+    tokens = TOKEN.findall(symptom.title)
+    terms = corpus.analyzer.token_terms(tokens[0]) if len(tokens) == 1 and not symptom.text else ()
+    return terms[1:] if terms and terms[0] in known and terms[0].isascii() else ()
 
 
 def _rarity(frequency: int, size: int) -> float:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.corpus import Candidate
 from zero_memory.model.record import Record
+from zero_memory.model.signature import certainty
 from zero_memory.recall.profile import Profile, record_profile
 from zero_memory.recall.query import Query
 
@@ -27,6 +28,7 @@ class Signals(NamedTuple):
 
 
 WEIGHTS = Signals(keywords=0.40, letters=0.24, title=0.24, coverage=0.09, phrases=0.03)
+_SIGNATURE_WEIGHT = 0.5
 _VERIFIED, _IMPORTED, _SUPERSEDED = 1.06, 0.97, 0.8
 
 
@@ -60,6 +62,8 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
         parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
+        # Not scaled to the best: a message that is merely the same must stay a small help.
+        parts["signature"] = _SIGNATURE_WEIGHT * certainty(candidate.matched)
         standing = _SUPERSEDED if candidate.record.id in outdated else _trust(candidate.record)
         ranked.append(Ranked(candidate, profile, values, parts, sum(parts.values()) * standing))
     return sorted(ranked, key=lambda item: -item.score)

@@ -7,10 +7,12 @@ from zero_memory.index.corpus import Candidate, Corpus
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Hit
+from zero_memory.model.signature import KEY_MARK
 from zero_memory.recall import ranking
-from zero_memory.recall.confidence import is_strong
+from zero_memory.recall.confidence import is_similar, is_strong
 from zero_memory.recall.query import Query, build_query
 from zero_memory.recall.snippet import highlights, snippet
+from zero_memory.recall.symptom import Symptom
 
 SORTS = ("relevance", "newest", "oldest")
 _RERANKED = 50
@@ -20,13 +22,13 @@ _MATCHING_SHARE = 2 / 3
 
 
 class Request(NamedTuple):
-    title: str
-    description: str
+    symptom: Symptom
     filters: Filters
     limit: int
     offset: int = 0
     sort: str = "relevance"
     explain: bool = False
+    only_similar: bool = False
 
 
 class _Match(NamedTuple):
@@ -34,16 +36,19 @@ class _Match(NamedTuple):
     score: float
     parts: dict[str, float]
     strong: bool = False
+    similar: bool = False
 
 
 def find(corpus: Corpus, request: Request) -> list[Hit]:
     if request.sort not in SORTS:
         raise InvalidInputError(f"Unknown sort {request.sort!r}. Use one of: {', '.join(SORTS)}.")
-    query = build_query(request.title, request.description, corpus)
+    query = build_query(request.symptom, corpus)
     end = request.offset + request.limit
     by_date = request.sort != "relevance"
     wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)
     matches = _matches(query, corpus.candidates(query.weights, request.filters, wanted), corpus)
+    if request.only_similar:
+        matches = [match for match in matches if match.strong or match.similar]
     if by_date:
         matches = sorted(
             _good_matches(query, matches),
@@ -56,7 +61,12 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
 def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[_Match]:
     """Candidates past the re-ranked ones keep their keyword order, so that pages never overlap."""
     ranked = ranking.rank(query, candidates[:_RERANKED], corpus.analyzer)
-    matches = [_Match(r.candidate, r.score, r.parts, is_strong(query, r, ranked)) for r in ranked]
+    matches = [
+        _Match(
+            r.candidate, r.score, r.parts, is_strong(query, r, ranked), is_similar(query, r, ranked)
+        )
+        for r in ranked
+    ]
     for candidate in candidates[_RERANKED:]:
         score = ranked[-1].score * candidate.score / candidates[_RERANKED - 1].score
         matches.append(_Match(candidate, score, {"keywords": score}))
@@ -85,7 +95,9 @@ def _hit(query: Query, match: _Match, corpus: Corpus, explain: bool) -> Hit:
 
 
 def _explanation(query: Query, match: _Match) -> Fields:
-    terms = [term for term in query.weights if term in match.candidate.matched]
+    terms = [
+        term for term in query.weights if term in match.candidate.matched and term[0] != KEY_MARK
+    ]
     return {
         "terms": terms,
         "corrected": {query.corrected[term]: term for term in terms if term in query.corrected},

@@ -20,7 +20,7 @@ from zero_memory.index.sync import SyncedIndex
 from zero_memory.model.filters import project_names
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PERSONAL, SCOPE
-from zero_memory.store import stamp
+from zero_memory.store import code, locate, stamp
 from zero_memory.store.lock import locked
 from zero_memory.store.store import RECORD_NAME, Store
 
@@ -98,9 +98,25 @@ class Catalog:
             raise AmbiguousIdError(
                 f"{len(found)} ids start with {prefix!r} ({names}). Give more of it."
             )
+        if not found and "/" in prefix and noun == "record" and (known := self.with_topic(prefix)):
+            return self.store_for(known.scope), known.id
         if not found:
             raise NotFoundError(f"No {noun} has the id {prefix[:80]!r}. {_WHERE_TO_LOOK[noun]}")
         return found[0]
+
+    def changed_files(self, record: Record) -> dict[str, str]:
+        """A personal record from another project names that project's files, not ours."""
+        if not record.files or (record.scope == PERSONAL and record.project != self.config.project):
+            return {}
+        return code.changed_files(locate.project_root(self.shared.root), record)
+
+    def with_topic(
+        self, topic: str, project: str | None = None, scope: str | None = None
+    ) -> Record | None:
+        """A topic's current record: the project's, or else the user's own."""
+        label, project = labels.topic_label(topic), project or self.config.project
+        stores = [self.store_for(scope)] if scope else self.stores
+        return next((r for s in stores for r in self.with_label(label, project, s.scope)), None)
 
     def with_label(self, label: str, project: str, scope: str) -> list[Record]:
         """A project's records that carry `label`: unreadable files, then the newest first."""
@@ -172,5 +188,6 @@ def holds_record(store: Store, record_id: str) -> bool:
 
 _WHERE_TO_LOOK = {
     "record": "`zero mem list` shows the ids, and `zero mem restore` undoes a deletion.",
+    "Work": "`zero work list --all` shows the ids.",
     "deleted record": "`zero mem list --deleted` shows what can be restored.",
 }

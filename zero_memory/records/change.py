@@ -23,6 +23,8 @@ class Change:
         self.subject = "update"
         """Of the git commit, if one is made."""
         self.paths: list[Path] = []
+        self.unwritten: list[Path] = []
+        """Files that needed no write, but which a commit should still take."""
         self.record_ids: set[str] = set()
         self.warnings: list[str] = []
         self.committed = False
@@ -35,9 +37,9 @@ class Change:
             own = StoreConfig(PERSONAL) if self.store.scope == PERSONAL else self.config
             self.paths += self.store.create(own)
 
-    def create(self, record_id: str, fields: Mapping[str, Any], content: str) -> None:
+    def render(self, record_id: str, fields: Mapping[str, Any], content: str) -> bytes:
         fields = in_key_order({**self.redact(fields), "id": record_id})
-        self.replace(record_id, document.render(fields, self.redact(content)))
+        return document.render(fields, self.redact(content))
 
     def edit(
         self, file: RecordFile, changes: Mapping[str, Any], content: str | None = None
@@ -67,9 +69,13 @@ class Change:
         revision = history.next_revision(self.store, record_id, data, deleted=True)
         self.move(record_id, RECORD_NAME, revision.file)
 
-    def purge(self, record_id: str) -> None:
+    def include_folder(self, record_id: str) -> None:
+        """Count every file of a folder as written, so that a commit takes them all."""
         for relative in self.store.contents(record_id):
             self._touch(record_id, relative)
+
+    def purge(self, record_id: str) -> None:
+        self.include_folder(record_id)
         shutil.rmtree(self.store.folder(record_id))
 
     def finish(self, commit: bool | None) -> None:
@@ -79,7 +85,9 @@ class Change:
         if self.store.scope == PERSONAL:
             if commit:
                 self.warnings.append("Not committed: personal records stay outside the repository.")
-        elif self.paths and (self.config.auto_commit if commit is None else commit):
+        elif (self.paths or self.unwritten) and (
+            self.config.auto_commit if commit is None else commit
+        ):
             self._commit()
 
     def saved(self, record: Record, action: Action) -> Saved:
@@ -98,7 +106,7 @@ class Change:
         try:
             with locked(store.cache / "git.lock"):
                 self.committed = commit_files(
-                    store.root, self.paths, store.config_path, self.subject
+                    store.root, self.paths + self.unwritten, store.config_path, self.subject
                 )
         except CommitError as error:
             self.warnings.append(f"Saved, but not committed: {error}")

@@ -8,6 +8,7 @@ from zero_memory.model.results import Saved
 from zero_memory.records.catalog import Catalog, holds_record
 from zero_memory.records.draft import Draft
 from zero_memory.records.saving import require_free_topic, subject
+from zero_memory.records.work_files import WORK_NAME, holds_work
 from zero_memory.store import history
 from zero_memory.store.store import RECORD_NAME, Store
 
@@ -23,10 +24,19 @@ def delete(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
 
 
 def purge(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
-    store, record_id = catalog.locate(prefix, _has_or_had_record)
+    store, record_id = catalog.locate(
+        prefix, lambda *place: _has_or_had_record(*place) or holds_work(*place)
+    )
     with catalog.changing(store, commit) as change:
         deleted = history.deleted_revision(store, record_id)
-        record = _read_or_name(store, record_id, deleted.file if deleted else RECORD_NAME)
+        name = (
+            RECORD_NAME
+            if holds_record(store, record_id)
+            else deleted.file
+            if deleted
+            else WORK_NAME
+        )
+        record = _read_or_name(store, record_id, name)
         change.purge(record_id)
         change.subject = f"purge {record.short_id}"
     # Whoosh only marks a document as deleted, and people purge what must not linger.

@@ -9,6 +9,8 @@ from zero_memory.model.record import Record
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import topic_key
 from zero_memory.records.catalog import Catalog
+from zero_memory.records.proof_check import folder_problems
+from zero_memory.records.work_files import WORK_NAME
 from zero_memory.store import history, locate
 from zero_memory.store.store import RECORD_NAME, Store
 
@@ -20,21 +22,20 @@ def examine(catalog: Catalog) -> list[Problem]:
     try:
         project = catalog.config.project
     except UnreadableError as error:
-        problems.append(unreadable(error))
+        problems.append(Problem.of(error))
         project = locate.project_name(catalog.shared.root)
     for store in catalog.stores:
         try:
             records, faults = _read_all(catalog, store)
         except UnreadableError as error:
-            problems.append(unreadable(error))
+            problems.append(Problem.of(error))
             continue
         problems += [*faults, *_misplaced(store), *_duplicate_topics(records, project)]
     return problems
 
 
-def fold_duplicate_topics(catalog: Catalog) -> int:
-    """Move each older record of a topic into the newest one's history. Returns how many."""
-    folded = 0
+def fold_duplicate_topics(catalog: Catalog) -> None:
+    """Move each older record of a topic into the newest one's history."""
     for store in catalog.stores:
         with catalog.changing(store) as change:
             records, _ = _read_all(catalog, store)
@@ -45,42 +46,25 @@ def fold_duplicate_topics(catalog: Catalog) -> int:
                         change.archive(current.id, store.read_bytes(record.id, name))
                     # Deleted and not purged, because it may have proof or other files.
                     change.delete(record.id)
-                    folded += 1
+                    change.warnings.append(f"Folded {record.id} into the history of {current.id}.")
             change.subject = "fold duplicate topics"
-    return folded
-
-
-def unreadable(error: UnreadableError) -> Problem:
-    kind = "conflict" if "conflict markers" in error.cause else "unreadable"
-    return Problem(kind, error.cause, error.remedy, error.path, error.line)
 
 
 def _read_all(catalog: Catalog, store: Store) -> tuple[list[Record], list[Problem]]:
     records, problems = [], []
     for record_id in catalog.feedback.track(sorted(store.ids()), "Checking"):
+        proof = []
         try:
-            file = store.read(record_id)
+            record, _, faults = store.read(record_id)
+            records.append(record)
+            problems += faults
+            proof = record.proof
         except FileNotFoundError:
-            continue
+            pass
         except UnreadableError as error:
-            problems.append(unreadable(error if error.path else error.at(store.cases / record_id)))
-            continue
-        records.append(file.record)
-        problems += [*file.problems, *_proof_problems(store, file.record)]
+            problems.append(Problem.of(error if error.path else error.at(store.cases / record_id)))
+        problems += folder_problems(store, record_id, proof)
     return records, problems
-
-
-def _proof_problems(store: Store, record: Record) -> Iterator[Problem]:
-    for proof in record.proof:
-        name = proof.get("file")
-        if not isinstance(name, str):
-            continue
-        try:
-            if not store.path(record.id, name).is_file():
-                remedy = "Restore it from git, or remove its entry under `proof`."
-                yield Problem("missing_proof", f"the proof {name} is missing", remedy, record.path)
-        except UnreadableError as error:
-            yield Problem("unsafe_proof", f"proof {name}: {error.cause}", error.remedy, record.path)
 
 
 def _misplaced(store: Store) -> Iterator[Problem]:
@@ -92,7 +76,9 @@ def _misplaced(store: Store) -> Iterator[Problem]:
             remedy = f"Move it to cases/{path.stem}/{RECORD_NAME}."
             yield Problem("misplaced", "a record needs a folder of its own", remedy, str(path))
         elif os.path.isdir(path) and not os.path.lexists(path / RECORD_NAME):
-            for stray in path.glob("[Ff]inal*"):
+            for stray in (
+                p for p in path.glob("*.md*") if p.name != WORK_NAME and p.name[0] != "."
+            ):
                 remedy = f"Rename it to {RECORD_NAME}."
                 yield Problem("misplaced", "a record by this name is not read", remedy, str(stray))
 

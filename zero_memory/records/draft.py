@@ -10,7 +10,7 @@ from zero_memory.model import vocabulary
 from zero_memory.model.filters import OneOrMany, many
 from zero_memory.model.limits import RECORD_BYTES
 from zero_memory.model.record import Fields, Record, is_empty
-from zero_memory.store import locate
+from zero_memory.store import code, locate
 
 _LABEL_LENGTH = 500
 
@@ -34,12 +34,8 @@ class Draft(NamedTuple):
                 )
         if "type" in fields:
             fields["type"] = vocabulary.TYPE.require(fields["type"])
-        if "topic_key" in fields:
-            fields["topic_key"] = vocabulary.topic_key(fields["topic_key"])
-            if not 0 < len(fields["topic_key"]) <= _LABEL_LENGTH:
-                raise InvalidInputError("A topic is a short key, such as architecture/auth-model.")
-        if "tags" in fields:
-            fields["tags"] = list(many(",".join(many(fields["tags"])).split(",")))
+        if not 0 < len(vocabulary.topic_key(fields.get("topic_key", "none"))) <= _LABEL_LENGTH:
+            raise InvalidInputError("A topic is a short key, such as architecture/auth-model.")
         return cls(fields, content, many(drop_tags))
 
     def changes_to(self, record: Record) -> Fields:
@@ -48,6 +44,10 @@ class Draft(NamedTuple):
         tags = dict.fromkeys([*record.tags, *wanted.get("tags", ())])
         wanted["tags"] = [tag for tag in tags if tag not in self.dropped_tags]
         wanted["files"] = list(dict.fromkeys([*record.files, *wanted.get("files", ())]))
+        if "file_digests" in wanted and isinstance(
+            known := record.fields.get("file_digests"), dict
+        ):
+            wanted["file_digests"] = known | wanted["file_digests"]
         return {k: v for k, v in wanted.items() if (v or None) != record.fields.get(k)}
 
 
@@ -74,4 +74,9 @@ def file_fields(files: OneOrMany, store: Path) -> Fields:
 
     root = locate.project_root(store)
     paths = (p.relative_to(root) if p.is_relative_to(root) else p for p in map(Path, names))
-    return {"files": [path.as_posix() for path in paths], "commit": head_commit(root)}
+    relative = [path.as_posix() for path in paths]
+    return {
+        "files": relative,
+        "commit": head_commit(root),
+        "file_digests": code.file_digests(root, relative),
+    }

@@ -1,10 +1,12 @@
 """Saving and updating: upsert by topic, and one record for one statement."""
 
 import uuid
+from pathlib import Path
 
 from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
 from zero_memory.index import labels
 from zero_memory.model import dates, markdown, vocabulary
+from zero_memory.model.filters import many
 from zero_memory.model.record import fingerprint
 from zero_memory.model.record_file import RecordFile
 from zero_memory.model.results import Action, Saved
@@ -34,7 +36,9 @@ def save(
         else:
             record_id, now = str(uuid.uuid4()), dates.now()
             stamps = {"scope": change.store.scope, "created": now, "updated": now}
-            change.create(record_id, stamps | whole.fields, whole.content or "")
+            change.replace(
+                record_id, change.render(record_id, stamps | whole.fields, whole.content or "")
+            )
             change.subject = subject(f"add {whole.fields['type']}", whole.fields["title"])
         record = change.store.read(record_id).record
     return change.saved(record, action)
@@ -50,16 +54,21 @@ def update(
 ) -> Saved:
     if prefix is None and "topic_key" not in draft.fields:
         raise InvalidInputError("Say which record to update, by its id or its topic.")
-    naming = {"topic_key", "project"} if prefix is None else set()
-    if draft.content is None and not draft.dropped_tags and draft.fields.keys() <= naming:
-        raise InvalidInputError("Nothing to change. Give a new title, content, type or tag.")
     if prefix is None:
-        return save(catalog, draft, scope or vocabulary.PROJECT, commit, version)
+        topic, project = draft.fields["topic_key"], draft.fields.get("project")
+        known = catalog.with_topic(topic, project, scope)
+        if not known and draft.content is None and "title" not in draft.fields:
+            raise InvalidInputError(f"The topic {topic} has no record yet. Give it some content.")
+        _require_change(draft, naming={"topic_key", "project"})
+        return save(
+            catalog, draft, known.scope if known else scope or vocabulary.PROJECT, commit, version
+        )
     store, record_id = catalog.locate(prefix)
     if scope and catalog.store_for(scope) is not store:
         raise InvalidInputError(
             "A record's scope is fixed. Save it anew there, and delete this one."
         )
+    _require_change(draft, naming=set())
     with catalog.changing(store, commit) as change:
         draft = _redacted(draft, change)
         existing = reread(change, record_id)
@@ -92,8 +101,19 @@ def subject(verb: str, title: str) -> str:
     return f'{verb} "{markdown.one_line(title, _SUBJECT_WIDTH)}"'.replace("\0", "")
 
 
+def _require_change(draft: Draft, naming: set[str]) -> None:
+    if draft.content is None and not draft.dropped_tags and draft.fields.keys() <= naming:
+        raise InvalidInputError("Nothing to change. Give a new title, content, type or tag.")
+
+
 def _redacted(draft: Draft, change: Change) -> Draft:
-    return draft._replace(fields=change.redact(draft.fields), content=change.redact(draft.content))
+    fields = change.redact(draft.fields)
+    if "tags" in fields:
+        # Split only now, so that a private span with a comma in it has gone whole.
+        fields["tags"] = list(many(",".join(fields["tags"]).split(",")))
+    if "topic_key" in fields:
+        fields["topic_key"] = vocabulary.topic_key(fields["topic_key"])
+    return draft._replace(fields=fields, content=change.redact(draft.content))
 
 
 def _with_defaults(draft: Draft, project: str) -> Draft:
@@ -142,7 +162,13 @@ def _edit(
     changes = draft.changes_to(record)
     content = None if draft.content == record.content else draft.content
     if content is None and changes.keys() <= set(incidental):
+        change.unwritten.append(Path(record.path))
         return "unchanged"
+    for key, heading in (("root_cause", "Root cause"), ("fix_summary", "Fix")):
+        # The key repeats the section, and must not go on saying what the text has corrected.
+        said = markdown.section(content or "", heading)
+        if said and key in record.fields and said != markdown.section(record.content, heading):
+            changes[key] = said
     changes.pop("created", None)
     if not file.document.header.fields.get("title"):
         # The title came from the text, which may be about to change.

@@ -30,3 +30,23 @@ def ask_git(folder: Path, *arguments: str) -> str | None:
 
 def head_commit(folder: Path) -> str:
     return (ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+
+
+def commit_named(folder: Path, reference: str) -> str | None:
+    found = ask_git(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
+    return found and found.strip()
+
+
+def changed_since(folder: Path, commit: str, *paths: str) -> list[str]:
+    """The tracked files whose work tree state differs from `commit`."""
+    return _names(
+        ask_git(folder, "diff", "--name-only", "--no-renames", "-z", commit, "--", *paths)
+    )
+
+
+def untracked_files(folder: Path) -> list[str]:
+    return _names(ask_git(folder, "ls-files", "--others", "--exclude-standard", "-z"))
+
+
+def _names(output: str | None) -> list[str]:
+    return [name for name in (output or "").split("\0") if name]

@@ -60,6 +60,21 @@ def project_name(store: Path) -> str:
     return re.split(r"[/\\:]", name)[-1] or (common.parent if common.name == ".git" else root).name
 
 
+def repository_name(root: Path) -> str:
+    """The remote without credentials, or else a path that does not name the user."""
+    url = origin_url(root)
+    if re.match(r"(?!file:)[\w+.-]+://|[\w.@-]{2,}:(?!//)", url):
+        return re.sub(r"(?<=://)[^/]*@", "", url).partition("?")[0]
+    return home_relative(root)
+
+
+def home_relative(folder: Path) -> str:
+    home = Path.home().resolve()
+    if folder.is_relative_to(home):
+        return f"~/{folder.relative_to(home).as_posix()}"
+    return f"…/{folder.name}"
+
+
 def origin_url(root: Path) -> str:
     found = _ORIGIN_URL.search(_text(_common_git_folder(root) / "config"))
     return found[1].strip().strip('"') if found else ""

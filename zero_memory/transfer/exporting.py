@@ -11,6 +11,7 @@ from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields
 from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.records.catalog import Catalog
+from zero_memory.records.work_files import readable_sessions
 from zero_memory.store import files, history, locate
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.transfer.incoming import Folder
@@ -31,7 +32,9 @@ def export_json(catalog: Catalog, personal: bool) -> Fields:
             markdown = attachments.pop(RECORD_NAME)["text"]
         else:
             markdown = store.read(folder.id).document.edited({}).decode()
-        place = {"path": f"cases/{folder.id}/{RECORD_NAME}"}
+        place: Fields = {"path": f"cases/{folder.id}/{RECORD_NAME}"}
+        if sessions := readable_sessions(store, folder.id):
+            place["sessions"] = [session.to_json() for session in sessions]
         records.append(
             record.to_json() | place | {"markdown": markdown, "attachments": attachments}
         )

@@ -64,6 +64,10 @@ def import_batch(
     for note in batch.notes:
         report.warnings.append(note)
         catalog.feedback.warn(note)
+    if project and any(isinstance(item, Folder) for item in batch.items):
+        raise InvalidInputError(
+            "Records from our own export keep their project. Leave out --project."
+        )
     config = catalog.config
     if not locate.is_store(catalog.shared.root):
         # Restored records name their old project, so a new store takes that name.
@@ -125,10 +129,8 @@ class _Writer:
             return UNCHANGED
         if known.text("source_digest") != _source_digest(known):
             return _DIFFERS
-        if (
-            known.text("created")[:10] != fields.get("created", "")[:10]
-            and known.title != fields["title"]
-        ):
+        day = fields.get("created", "")[:10]
+        if known.title != fields["title"] and not (day and known.text("created").startswith(day)):
             return "another issue has this id; tell the two sources apart with --label"
         if not self._dry_run:
             fields["tags"] = list(dict.fromkeys([*known.tags, *fields.get("tags", ())]))

@@ -10,7 +10,6 @@ from zero_memory.model import document
 from zero_memory.model.record import COMPUTED_KEYS, Fields, in_key_order
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
-from zero_memory.records.doctor import unreadable
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.transfer.exporting import read_folder
 from zero_memory.transfer.incoming import Batch, Folder
@@ -47,7 +46,7 @@ def read_store_folder(root: Path) -> Batch:
             try:
                 batch.items.append(read_folder(store, record_id))
             except UnreadableError as error:
-                batch.problems.append(unreadable(error))
+                batch.problems.append(Problem.of(error))
     return batch
 
 

@@ -18,6 +18,7 @@ _COLUMNS = {
     "id": ("issuekey", "key", "bugid", "issueid", "id", "bug"),
     "title": ("summary", "shortdesc", "shortdescription", "title"),
     "resolution": ("resolution",),
+    "status": ("status", "bugstatus"),
     "description": ("description", "longdesc", "longdescription"),
     "created": ("created", "createddate", "createdat", "opened", "opendate",
                 "creationts", "creationtime"),
@@ -52,17 +53,22 @@ def read_tracker(text: str, options: Options, tracker: str | None = None) -> Bat
     batch = Batch()
     issues = _resolved_issues(rows, columns, len(header.cells), batch)
     order = options.date_order or _date_order([issue for _, issue in issues])
+    undated = []
     for line, issue in issues:
-        try:
-            moments = {key: _date(_first(issue, key), order) for key in ("created", "resolved")}
-        except dates.AmbiguousDateError as error:
-            remedy = "Say which with --date-order dmy or --date-order mdy."
-            raise UnreadableError(str(error), remedy, line=line) from None
-        except ValueError as error:
-            remedy = "The row was left out; write the date as YYYY-MM-DD and import again."
-            batch.problems.append(Problem("bad_value", str(error), remedy, line=line))
-        else:
-            batch.items.append(_case(issue, name, moments))
+        moments = dict.fromkeys(("created", "resolved"), "")
+        for key in moments:
+            try:
+                moments[key] = _date(_first(issue, key), order)
+            except dates.AmbiguousDateError as error:
+                remedy = "Say which with --date-order dmy or --date-order mdy."
+                raise UnreadableError(str(error), remedy, line=line) from None
+            except ValueError as error:
+                undated.append(f"line {line}: {error}")
+        batch.items.append(_case(issue, name, moments))
+    if undated:
+        batch.notes.append(
+            f"Left out {len(undated)} date(s) that are not in English or ISO form ({undated[0]})."
+        )
     resolutions = {_first(issue, "resolution") for _, issue in issues}
     if unknown := sorted(name for name in resolutions if not outcome_of(name)):
         batch.notes.append(
@@ -96,7 +102,10 @@ def _resolved_issues(
             fault = f"the row has {len(cells)} cells and the header has {width}"
         elif sum(map(bool, cells)) == 1 or (len(cells) < width and not issue["id"]):
             batch.skipped["not an issue"] += 1
-        elif not is_resolved(_first(issue, "resolution")):
+        elif (
+            not is_resolved(_first(issue, "resolution"))
+            or squeeze(_first(issue, "status")) == "reopened"
+        ):
             batch.skipped["unresolved"] += 1
         elif not (issue["id"] and issue["title"]):
             fault = "the row has no id or no summary"

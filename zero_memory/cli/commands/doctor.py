@@ -11,7 +11,7 @@ from zero_memory.cli.output import counted, plain, print_results, say, styled
 @options.common_options
 def command(fix: bool, as_json: bool) -> None:
     """Check every file, and exit 1 if one has a fault."""
-    problems = options.open_memory().doctor(fix=fix)
+    problems = options.open_memory(must_exist=True).doctor(fix=fix)
     if as_json:
         print_results(problems)
     else:

@@ -31,7 +31,7 @@ def command(format: str, output: Path | None, personal: bool, schema: bool, as_j
             files("zero_memory.transfer").joinpath("export.schema.json").read_bytes(), nl=False
         )
         return
-    memory = options.open_memory()
+    memory = options.open_memory(must_exist=True)
     if output is None or output == Path("-"):
         if format == "markdown":
             raise click.UsageError("A markdown export is a folder. Name it with --output.")

@@ -13,5 +13,5 @@ from zero_memory.cli.views import print_hits
 @options.common_options
 def command(text: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find past cases like a symptom, a traceback or a log; - reads stdin."""
-    symptom = options.text_or_stdin(" ".join(text)) or ""
+    symptom = options.log_from_stdin() if text == ("-",) else " ".join(text)
     print_hits(options.open_memory().recall(symptom, **given), as_json)

@@ -10,8 +10,9 @@ from zero_memory.cli.page import print_record
 @options.common_options
 def command(id: str, as_json: bool) -> None:
     """Print one record. Any unique start of its id names it."""
-    record = options.open_memory().get(id)
+    memory = options.open_memory()
+    record = memory.get(id)
     if as_json:
         print_json(record.to_json())
     else:
-        print_record(record)
+        print_record(record, memory.changed_files(record))

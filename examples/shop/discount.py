@@ -1,0 +1,2 @@
+def share_of_discount(price, total, discount):
+    return discount * price / total

@@ -1,0 +1,67 @@
+"""A bug is fixed with proof, comes back in another clone, and is recognised."""
+
+import pytest
+from helpers import PROJECT, commit_all, git, run, zero, zero_json
+
+BROKEN = "def average(prices):\n    return sum(prices) / len(prices)\n"
+FIXED = "def average(prices):\n    return sum(prices) / len(prices) if prices else 0\n"
+TEST = "from cart import average\n\ndef test_empty_cart():\n    assert average([]) == 0\n"
+CAUSE = "The mean divided by the number of lines, which may be none"
+
+
+@pytest.fixture
+def clone(repo, tmp_path, monkeypatch):
+    (repo / "cart.py").write_text(BROKEN)
+    (repo / "test_cart.py").write_text(TEST)
+    (repo / ".gitignore").write_text("__pycache__\n")
+    commit_all()
+    zero("work", "new", "--title", "Checkout crashes when the cart is empty")
+    zero("work", "run", "--", "pytest", code=1)
+    (repo / "cart.py").write_text(FIXED)
+    zero("work", "run", "--", "pytest")
+    zero(
+        "work", "resolve", "--outcome", "ConfirmedCodeBug", "--root-cause", CAUSE, "--fix", "Guard"
+    )
+    commit_all()
+    git("clone", "--quiet", repo, tmp_path / "teammate")
+    monkeypatch.chdir(tmp_path / "teammate")
+    monkeypatch.setenv("XDG_DATA_HOME", str(tmp_path / "teammate-data"))
+    return tmp_path / "teammate"
+
+
+def test_the_bug_comes_back(clone):
+    [case] = zero_json("work", "new", "--title", "Crash at checkout with no items")["similar"]
+    assert (case["root_cause"], case["verified"], case["files"]) == (CAUSE, True, ["cart.py"])
+    assert "holds" in zero("verify", "--trust").stdout
+    assert zero("run", "--", "pytest").stderr == ""
+
+    (clone / "cart.py").write_text("import math\n\n\n" + BROKEN)
+    assert CAUSE in zero("run", "--", "pytest", code=1).stderr
+    report = zero("verify", "--trust", code=1).stdout
+    assert "REGRESSED" in report
+    assert CAUSE in report
+    assert CAUSE in run(["pytest", "--zero-recall"], code=1).stdout.partition("seen before")[2]
+
+    crash = run(["python", "-c", "import cart; cart.average([])"], code=1).stderr
+    assert zero_json("recall", "-", stdin=crash)["results"][0]["strong"]
+
+
+def test_another_failure_is_met_with_silence(clone):
+    (clone / "test_mail.py").write_text("def test_subject():\n    assert 'Hi' in 'Hello'\n")
+    assert zero("run", "--", "pytest", code=1).stderr == ""
+
+
+def test_the_plugin_loads_nothing_when_off(repo):
+    check = "import sys\ndef test_it():\n"
+    check += "    assert 'zero_memory.integrations.pytest_plugin' in sys.modules\n"
+    (repo / "test_off.py").write_text(
+        check + "    assert 'zero_memory.memory' not in sys.modules\n"
+    )
+    assert "1 passed" in run(["pytest"]).stdout
+
+
+def test_the_demo_tells_the_story():
+    shown = run(["sh", PROJECT / "examples" / "demo.sh"])
+    assert "Similar cases" in shown.stdout
+    assert "Seen before" in shown.stderr
+    assert "REGRESSED" in shown.stdout

@@ -1,0 +1,133 @@
+"""The same crash has the same signature, wherever and whenever it happened."""
+
+import pytest
+from helpers import titles
+
+from zero_memory.model.logs import LogBuffer
+from zero_memory.model.signature import Failure
+from zero_memory.model.tracebacks import read_signature
+
+LOGS = {
+    "python": (
+        """Traceback (most recent call last):
+  File "{root}/app.py", line {n}, in main
+    raise ValueError("not this line")
+  File "/usr/lib/python3.11/site-packages/click/core.py", line 7, in invoke
+  File "{root}/cart.py", line {n}, in total
+    return rates[code]
+           ~~~~~^^^^^^
+shop.errors.NoRate: nothing in {root}/rates.json for <Cart at 0x7f{n}a>
+""",
+        Failure("NoRate", "nothing in <path> for <Cart at <n>>", ("cart.py:total", "app.py:main")),
+        (),
+    ),
+    "pytest": (
+        """    def test_total():
+>       assert total([]) == 0
+
+{root}/test_cart.py:{n}:\x20
+_ _ _ _ _ _ _ _ _ _ _
+    def total(lines):
+>       return sum(lines) / len(lines)
+E       ZeroDivisionError: division by zero
+
+{root}/cart.py:{n}: ZeroDivisionError
+FAILED tests/test_cart.py::test_total[{n}] - ZeroDivisionError: division by zero
+""",
+        Failure(
+            "ZeroDivisionError", "division by zero", ("cart.py:total", "test_cart.py:test_total")
+        ),
+        ("test_cart.py::test_total",),
+    ),
+    "javascript": (
+        """  ● cart › adds tax
+
+    TypeError: Cannot read properties of undefined (reading 'rate')
+        at Cart.total ({root}/src/cart.js:{n}:11)
+        at {root}/node_modules/jest/run.js:5:1
+        at Object.<anonymous> ({root}/cart.test.js:{n}:3)
+""",
+        Failure(
+            "TypeError",
+            "Cannot read properties of undefined (reading 'rate')",
+            ("cart.js:total", "cart.test.js"),
+        ),
+        ("cart › adds tax",),
+    ),
+    "java": (
+        """[ERROR] com.shop.CartTest.addsTax -- Time elapsed: 0.{n} s <<< ERROR!
+java.lang.IllegalStateException: cart {n} is closed
+\tat java.base/java.util.Optional.orElseThrow(Optional.java:403)
+\tat com.shop.Cart.lambda$total${n}(Cart.java:{n})
+\tat com.shop.CartTest.addsTax(CartTest.java:{n})
+""",
+        Failure(
+            "IllegalStateException", "cart <n> is closed", ("Cart:lambda$total", "CartTest:addsTax")
+        ),
+        ("CartTest.addsTax",),
+    ),
+    "go": (
+        """--- FAIL: TestTotal (0.{n}s)
+panic: runtime error: index out of range [{n}] with length 0 [recovered]
+
+goroutine {n} [running]:
+testing.tRunner.func1(0xc000{n})
+\t/usr/local/go/src/testing/testing.go:1631 +0x24a
+example.org/shop.(*Cart).Total(0xc000{n})
+\t{root}/cart.go:{n} +0x1d
+""",
+        Failure(
+            "panic", "runtime error: index out of range [<n>] with length <n>", ("cart.go:Total",)
+        ),
+        ("TestTotal",),
+    ),
+    "rust": (
+        """test cart::adds_tax ... FAILED
+thread 'cart::adds_tax' ({n}) panicked at {root}/src/cart.rs:{n}:9:
+attempt to subtract with overflow
+error: test failed, to rerun pass `--lib`
+""",
+        Failure("panic", "attempt to subtract with overflow", ("cart.rs",)),
+        ("cart::adds_tax",),
+    ),
+}
+
+
+def in_a_long_log(text):
+    noise = [f"INFO request {n} served in {n % 90} ms" for n in range(2500)]
+    lines = [*noise, *text.splitlines(), *noise]
+    return "\n".join(
+        f"2026-05-01T10:00:{n % 60:02}.5Z \x1b[0m{line}" for n, line in enumerate(lines)
+    )
+
+
+@pytest.mark.parametrize("language", LOGS)
+def test_what_is_kept_of_a_failure(language):
+    template, failure, tests = LOGS[language]
+    assert read_signature(template.format(root="/srv/shop", n=12)) == ((failure,), tests)
+    elsewhere = in_a_long_log(template.format(root=r"C:\ci\build-7", n=345))
+    assert read_signature(elsewhere) == ((failure,), tests)
+
+
+@pytest.mark.parametrize("language", LOGS)
+def test_a_crash_is_recalled_from_a_long_log(examples, memory, language):
+    for name, (template, _, _) in LOGS.items():
+        memory.save(f"Trouble in {name}", template.format(root="/srv/shop", n=12), "bugfix")
+    log = in_a_long_log(LOGS[language][0].format(root="/ci/x", n=77))
+    assert titles(memory.seen_before(log)) == [f"Trouble in {language}"]
+
+
+def test_the_same_error_elsewhere_is_not_the_same_crash(examples, memory):
+    crash = 'Traceback:\n  File "{}.py", line 1, in {}\nZeroDivisionError: division by zero\n'
+    memory.save("Empty cart", crash.format("cart", "total"), "bugfix")
+    assert memory.seen_before(crash.format("report", "average")) == []
+
+
+def test_a_huge_log_keeps_its_head_and_tail_and_says_so():
+    log = LogBuffer()
+    for chunk in (b"first\n", *[b"x" * 999 + b"\n"] * 30_000, b"last\n"):
+        log.add(chunk)
+    text = log.text()
+    assert (text[:6], text[-5:]) == ("first\n", "last\n")
+    assert "bytes left out" in text
+    assert 5_000_000 < len(text) <= 5 * 2**20

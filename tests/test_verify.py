@@ -1,0 +1,78 @@
+import os
+import subprocess
+import sys
+from xml.etree import ElementTree
+
+import pytest
+from helpers import ZERO, commit_all, write_case, zero, zero_json
+
+COUNTING = [sys.executable, "-c", "open('runs', 'a').write('x')"]
+
+
+def foreign_case(store, name, command, folder=".", files="[]"):
+    proof = f"  - verified_by: run\n    exit_code: 0\n    folder: {folder}\n    command:\n"
+    proof += "".join(f"      - {word!r}\n" for word in command)
+    header = f"title: {name}\noutcome: ConfirmedCodeBug\nroot_cause: Old cause\nfiles: {files}\n"
+    write_case(store, name, f"---\n{header}proof:\n{proof}---\n")
+
+
+def statuses(*arguments, code=1):
+    return {r["id"]: r["status"] for r in zero_json("verify", *arguments, code=code)["results"]}
+
+
+def test_other_peoples_commands_need_consent(repo, store):
+    foreign_case(store, "a", COUNTING)
+    foreign_case(store, "b", COUNTING)
+    assert statuses() == {"a": "not_run", "b": "not_run"}
+    assert "open(" in zero("verify", stdin="y\n", code=1).stdout
+    assert not (repo / "runs").exists()
+    assert statuses("--trust", code=0) == {"a": "holds", "b": "holds"}
+    assert (repo / "runs").read_text() == "x"
+    assert statuses("a") == {"a": "not_run"}
+
+
+def test_consent_at_a_terminal_is_remembered_per_command(repo, store):
+    pty = pytest.importorskip("pty")
+    foreign_case(store, "a", COUNTING)
+    ours, theirs = pty.openpty()
+    os.write(ours, b"y\n")
+    subprocess.run([*ZERO, "verify"], stdin=theirs, stderr=theirs, check=True, timeout=60)
+    assert statuses(code=0) == {"a": "holds"}
+    foreign_case(store, "a", [*COUNTING, "more"])
+    assert statuses() == {"a": "not_run"}
+
+
+def test_your_own_commands_need_none(memory):
+    memory.work.new("T")
+    memory.work.run(None, COUNTING)
+    memory.work.resolve(None, "ConfirmedCodeBug", "Cause")
+    assert [check.status for check in memory.verify()] == ["holds"]
+
+
+def test_every_status_and_the_junit_report(repo, store):
+    foreign_case(store, "holds", COUNTING)
+    foreign_case(store, "fails", [sys.executable, "-c", "1/0"])
+    foreign_case(store, "hangs", ["sh", "-c", "sleep 60 & sleep 60"])
+    foreign_case(store, "missing", ["no-such-program"])
+    foreign_case(store, "outside", COUNTING, folder="..")
+    foreign_case(store, "empty", [sys.executable, "-c", "print('no tests ran in 0.1s')"])
+    result = statuses("--trust", "--timeout", "3", "--junit", "out/report.xml")
+    assert (result.pop("holds"), result.pop("fails")) == ("holds", "regressed")
+    assert set(result.values()) == {"cannot_run"}
+    report = ElementTree.parse(repo / "out" / "report.xml")
+    assert [len(report.findall(f".//{tag}")) for tag in ("testcase", "failure", "error")] == [
+        6,
+        1,
+        4,
+    ]
+    assert "Old cause" in report.find(".//failure").text
+
+
+def test_changed_picks_the_cases_whose_files_differ(repo, store):
+    for name in "ab":
+        (repo / f"{name}.py").write_text("x\n")
+        foreign_case(store, name, COUNTING, files=f"[{name}.py]")
+    commit_all()
+    (repo / "b.py").write_text("y\n")
+    assert statuses("--changed", "HEAD", "--trust", code=0) == {"b": "holds"}
+    assert "no commit" in zero("verify", "--changed=--output=x", code=2).stderr

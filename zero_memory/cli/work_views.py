@@ -1,0 +1,89 @@
+"""Work, sessions and proof as people read them."""
+
+from collections.abc import Sequence
+
+import click
+
+from zero_memory.cli.output import counted, plain, print_json, styled
+from zero_memory.cli.views import INDENT, hit_text
+from zero_memory.model.markdown import one_line
+from zero_memory.model.record import Fields, Record
+from zero_memory.model.work import ATTACHMENT, RUN, Session, Work
+from zero_memory.work.case_text import proof_line
+from zero_memory.work.evidence import describe
+from zero_memory.work.similar import Similar
+
+
+def print_similar(cases: Sequence[Similar]) -> None:
+    if not cases:
+        click.echo("No similar cases.")
+        return
+    click.echo(styled("Similar cases", bold=True))
+    for case in cases:
+        lines = [hit_text(case), f"Resolved as: a {case.kind}", *proof_lines(case)]
+        for session in case.sessions:
+            said = [
+                session["summary"],
+                *session["findings"],
+                *(f"ruled out: {t}" for t in session["ruled_out"]),
+            ]
+            text = "; ".join(filter(None, said)) or counted(len(session["proof"]), "proof file")
+            lines.append(plain(f"Session {session['id']}: {one_line(text, 300)}"))
+        click.echo("\n" + f"\n{INDENT}".join(lines))
+
+
+def proof_lines(record: Record) -> list[str]:
+    return [plain(proof_line(entry)) for entry in record.proof]
+
+
+def print_status(verb: str, work: Work, as_json: bool) -> None:
+    if as_json:
+        print_json(work.to_json())
+    else:
+        click.echo(f"{verb} {styled(work.id, fg='yellow')}  {plain(work.title)}")
+
+
+def print_event(event: Fields, as_json: bool) -> None:
+    if as_json:
+        print_json(event)
+    else:
+        click.echo(f"Recorded: {event_text(event)}")
+
+
+def work_row(work: Work) -> str:
+    effort = f"{counted(len(work.sessions), 'session')}, {_duration(work.duration_seconds)}"
+    name = f"{styled(work.short_id, fg='yellow')}  {work.status:11}  {plain(work.title)}"
+    return f"{name}  {styled(effort, dim=True)}"
+
+
+def session_text(session: Session) -> str:
+    started = f"{session.started[:16].replace('T', ' ')} UTC"
+    facts = [started, _duration(session.duration_seconds), "ended" if session.ended else "running"]
+    parts = [
+        styled(session.id, bold=True),
+        styled(", ".join(facts), dim=True),
+        plain(session.summary),
+    ]
+    return "  ".join(filter(None, parts))
+
+
+def event_text(event: Fields) -> str:
+    kind = event.get("kind")
+    if kind not in (RUN, ATTACHMENT):
+        return plain(f"{kind}: {event.get('text')}")
+    facts = [
+        f"{describe(event)} exited {event.get('exit_code')}"
+        if kind == RUN
+        else str(event.get("type"))
+    ]
+    facts += [f"{event[key]} {key}" for key in ("passed", "failed") if event.get(key)]
+    if event.get("passed") == event.get("failed") == 0:
+        facts.append("no test ran, so it proves nothing")
+    return plain(
+        f"{', '.join(facts)}{', attested' if event.get('attested') else ''} ({event.get('file')})"
+    )
+
+
+def _duration(seconds: int) -> str:
+    hours, minutes = divmod(seconds // 60, 60)
+    return f"{hours} h {minutes} min" if hours else f"{minutes} min" if minutes else f"{seconds} s"

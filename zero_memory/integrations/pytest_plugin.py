@@ -1,0 +1,16 @@
+"""`pytest --zero-recall`. Every pytest run loads this module, so it imports nothing until asked."""
+
+import pytest
+
+
+def pytest_addoption(parser: pytest.Parser) -> None:
+    parser.getgroup("zero-memory").addoption(
+        "--zero-recall", action="store_true", help="show past cases under a failing test"
+    )
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    if config.getoption("--zero-recall"):
+        from zero_memory.integrations.pytest_recall import SeenBefore
+
+        config.pluginmanager.register(SeenBefore())

@@ -1,0 +1,49 @@
+"""Adds "seen before" under a failing test."""
+
+from collections.abc import Generator
+
+import pytest
+
+from zero_memory.errors import ZeroMemoryError
+from zero_memory.memory import Memory
+from zero_memory.model.briefs import brief
+
+_HEADING = "seen before"
+
+
+class SeenBefore:
+    def __init__(self) -> None:
+        self._memory: Memory | None = None
+        self._trouble = ""
+        # Found now, because a test may change the folder or the environment.
+        try:
+            self._memory = Memory.open()
+        except ZeroMemoryError as error:
+            self._trouble = str(error)
+
+    @pytest.hookimpl(wrapper=True)
+    def pytest_runtest_makereport(self) -> Generator[None, pytest.TestReport, pytest.TestReport]:
+        report = yield
+        if report.failed and (
+            text := self._recall(f"{report.longreprtext}\nFAILED {report.nodeid}")
+        ):
+            if add_section := getattr(report.longrepr, "addsection", None):
+                add_section(_HEADING, text)
+            else:
+                report.sections.append((_HEADING, text))
+        return report
+
+    def pytest_terminal_summary(self, terminalreporter: pytest.TerminalReporter) -> None:
+        if self._trouble:
+            terminalreporter.write_line(f"zero-memory could not be searched: {self._trouble}")
+
+    def pytest_unconfigure(self) -> None:
+        if self._memory:
+            self._memory.close()
+
+    def _recall(self, failure: str) -> str:
+        try:
+            hits = self._memory.seen_before(failure) if self._memory else []
+        except (ZeroMemoryError, OSError) as error:
+            self._trouble, hits = str(error), []
+        return "\n\n".join(map(brief, hits))

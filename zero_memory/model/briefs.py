@@ -1,0 +1,58 @@
+"""Records in a few lines of plain text, for wherever memory speaks up beside other output."""
+
+import re
+from collections.abc import Mapping
+
+from zero_memory.model.markdown import one_line
+from zero_memory.model.record import Record
+from zero_memory.model.results import Hit
+from zero_memory.model.vocabulary import PERSONAL
+
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_WIDTH = 300
+_NAMED_FILES = 3
+
+
+def plain(text: str) -> str:
+    """A record may be other people's text, and must not drive the terminal."""
+    return _CONTROL.sub("\ufffd", text.replace("\r\n", "\n"))
+
+
+def facts(record: Record) -> str:
+    parts = [
+        record.type,
+        record.outcome,
+        "verified" * record.verified,
+        "superseded" * record.superseded,
+        PERSONAL * (record.scope == PERSONAL),
+        record.date[:10],
+        record.topic_key,
+        record.text("source"),
+        *(f"#{tag}" for tag in record.tags),
+    ]
+    return one_line(" · ".join(filter(None, parts)), _WIDTH)
+
+
+def details(hit: Hit) -> dict[str, str]:
+    found = {
+        "Root cause": hit.root_cause,
+        "Fix": hit.fix_summary,
+        "Since then": drift(hit.changed_files),
+    }
+    return {name: one_line(text, _WIDTH) for name, text in found.items() if text}
+
+
+def drift(changed_files: Mapping[str, str]) -> str:
+    said = [
+        f"{name} {'is gone' if state == 'gone' else 'has changed'}"
+        for name, state in changed_files.items()
+    ]
+    more = len(said) - _NAMED_FILES
+    return ", ".join(said[:_NAMED_FILES]) + (f", and {more} more" if more > 0 else "")
+
+
+def brief(hit: Hit) -> str:
+    lines = [facts(hit), *(f"{name}: {text}" for name, text in details(hit).items())]
+    if hit.snippet and not hit.root_cause:
+        lines.insert(1, hit.snippet)
+    return plain("\n  ".join([f"[{hit.short_id}] {one_line(hit.title, _WIDTH)}", *lines]))

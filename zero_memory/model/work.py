@@ -1,0 +1,98 @@
+"""A Work item and its sessions."""
+
+import hashlib
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from zero_memory.model import dates
+from zero_memory.model.record import Fields, short_id
+
+OPEN, IN_PROGRESS, RESOLVED = STATUSES = ("OPEN", "IN_PROGRESS", "RESOLVED")
+FINDING, RULED_OUT, RUN, ATTACHMENT = "finding", "ruled-out", "run", "attachment"
+CODE_CHANGE = "ConfirmedCodeBug"
+IDLE_SECONDS = 30 * 60
+
+
+@dataclass(frozen=True)
+class Session:
+    id: str
+    started: str
+    ended: str = ""
+    summary: str = ""
+    events: list[Fields] = field(default_factory=list)
+    """Notes, runs and attachments in order. Each has a `kind` and a `time`."""
+
+    @property
+    def last_active(self) -> float:
+        return max(end for _, end in self._spans())
+
+    @property
+    def duration_seconds(self) -> int:
+        """The time in runs and between events, without the pauses that count as idle."""
+        spans = self._spans()
+        total, reached = 0.0, spans[0][0]
+        for start, end in spans:
+            total += start - reached if 0 < start - reached <= IDLE_SECONDS else 0
+            total += max(0, end - max(start, reached))
+            reached = max(reached, end)
+        return round(total)
+
+    def notes(self, kind: str) -> list[str]:
+        return [str(event.get("text", "")) for event in self.events if event.get("kind") == kind]
+
+    def to_json(self) -> Fields:
+        return vars(self) | {"duration_seconds": self.duration_seconds}
+
+    def _spans(self) -> list[tuple[float, float]]:
+        moments: list[tuple[Any, Any]] = [(self.started, 0), (self.ended, 0)]
+        moments += [(event.get("time"), event.get("duration_seconds")) for event in self.events]
+        starts = [(dates.parse(t).timestamp(), took) for t, took in moments if dates.is_iso(str(t))]
+        spans = [
+            (start, start + (took if isinstance(took, int | float) else 0))
+            for start, took in starts
+        ]
+        return sorted(spans) or [(0.0, 0.0)]
+
+
+@dataclass(frozen=True)
+class Work:
+    id: str
+    title: str
+    description: str
+    status: str
+    fields: Fields
+    sessions: list[Session]
+    path: str
+
+    @property
+    def short_id(self) -> str:
+        return short_id(self.id)
+
+    @property
+    def duration_seconds(self) -> int:
+        return sum(session.duration_seconds for session in self.sessions)
+
+    @property
+    def current_sessions(self) -> list[Session]:
+        """Those since it was last reopened. What proved the earlier fix proves nothing now."""
+        first = session_number(str(self.fields.get("first_session", "")))
+        return [session for session in self.sessions if session_number(session.id) >= first]
+
+    def to_json(self) -> Fields:
+        shown = {key: value for key, value in vars(self).items() if key != "fields"}
+        sessions = [session.to_json() for session in self.sessions]
+        return (
+            self.fields | shown | {"sessions": sessions, "duration_seconds": self.duration_seconds}
+        )
+
+
+def session_number(name: str) -> int:
+    """0 for a name that is not a session's."""
+    return int(name[1:]) if re.fullmatch(r"s[0-9]{1,9}", name) else 0
+
+
+def checksum(data: bytes) -> str:
+    """SHA-256, of text as if its line ends were LF, because git may convert them."""
+    is_text = b"\0" not in data[:8000]
+    return hashlib.sha256(re.sub(rb"(?<!\r)\r++\n", b"\n", data) if is_text else data).hexdigest()

@@ -1,0 +1,54 @@
+"""What to search for in a pasted traceback or a long log."""
+
+import re
+from typing import NamedTuple
+
+from zero_memory.model.markdown import one_line
+from zero_memory.model.signature import Signature
+
+_TITLE_LENGTH = 250
+_TEXT_LENGTH = 20_000
+_LOG_LINES = 60
+_ALARMING = re.compile(
+    r"error|fail|fatal|exception|panic|denied|refused|timed? ?out", re.IGNORECASE
+)
+
+
+class Symptom(NamedTuple):
+    title: str
+    text: str = ""
+    signature: Signature = Signature()
+
+
+def from_report(title: str, description: str = "") -> Symptom:
+    """A report that comes as one text has its title on its first line."""
+    title = title.strip()
+    first, _, rest = title.partition("\n")
+    if len(first) > _TITLE_LENGTH:
+        first, rest = one_line(first, _TITLE_LENGTH // 2), title
+    text = f"{rest}\n{description}".strip()
+    return Symptom(
+        first, text[:_TEXT_LENGTH], _signature(f"{first}\n{text}") if text else Signature()
+    )
+
+
+def from_output(output: str) -> Symptom:
+    """A log's first line says nothing, so its failures stand in for a title."""
+    lines = output.strip().splitlines()
+    signature = _signature(output) if len(lines) > 1 or ": " in output else Signature()
+    if len(lines) <= 1:
+        return from_report(output)._replace(signature=signature)
+    if len(lines) > _LOG_LINES:
+        lines = ([line for line in lines if _ALARMING.search(line)] or lines)[-_LOG_LINES:]
+    if not signature:
+        return from_report("\n".join(lines))
+    last = Signature(signature.failures[-1:], signature.tests[:1]).without_frames()
+    text = "\n".join([signature.words(), *lines])
+    return Symptom(one_line(last.words(), _TITLE_LENGTH), text[:_TEXT_LENGTH], signature)
+
+
+def _signature(text: str) -> Signature:
+    # Its patterns take longer to compile than a short search takes.
+    from zero_memory.model.tracebacks import read_signature
+
+    return read_signature(text)

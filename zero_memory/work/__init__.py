@@ -1,0 +1,1 @@
+"""Work items, their proof, the cases that they become, and running that proof again."""

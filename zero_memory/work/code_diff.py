@@ -1,0 +1,85 @@
+"""What changed in the code while a Work item was open."""
+
+import os
+from pathlib import Path
+from typing import NamedTuple
+
+from zero_memory.model import dates
+from zero_memory.model.limits import LOG_BYTES, MIB
+from zero_memory.model.logs import LogBuffer
+from zero_memory.store import code, git
+
+_PATHS_PER_CALL = 200
+# A file's time lags the clock by a tick, which is up to 2 s where times have no fraction.
+_FINE_TICK, _COARSE_TICK = 0.02, 2.0
+
+
+class CodeDiff(NamedTuple):
+    patch: str
+    files: list[str]
+
+
+def diff_since(root: Path, store: Path, base: object, began: str) -> CodeDiff:
+    """Commits since `base`, and the edits made since `began`. Older loose edits are unrelated."""
+    if not (code.is_commit_id(base) and git.commit_named(root, str(base))):
+        base = git.head_commit(root) if base else ""
+    start = str(base) or (git.ask_git(root, "hash-object", "-t", "tree", "--stdin") or "").strip()
+    if not start:
+        return CodeDiff("", [])
+    since = dates.parse(began).timestamp() if dates.is_iso(began) else 0.0
+    committed = set(
+        (git.ask_git(root, "diff", "--name-only", "-z", start, "HEAD") or "").split("\0")
+    )
+
+    def belongs(name: str) -> bool:
+        return not (root / name).is_relative_to(store) and (
+            name in committed or _touched(root / name, since)
+        )
+
+    tracked = list(filter(belongs, git.changed_since(root, start)))
+    options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+    parts = [
+        git.ask_git(root, "diff", *options, start, "--", *tracked[first : first + _PATHS_PER_CALL])
+        or ""
+        for first in range(0, len(tracked), _PATHS_PER_CALL)
+    ]
+    added = {name: _new_file(root, name) for name in filter(belongs, git.untracked_files(root))}
+    files = sorted([*tracked, *filter(added.get, added)])
+    return CodeDiff(_bounded("".join([*parts, *added.values()])), files)
+
+
+def _touched(path: Path, since: float) -> bool:
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return True
+    changed = max(status.st_mtime, status.st_ctime)
+    return changed >= since - (_FINE_TICK if changed % 1 else _COARSE_TICK)
+
+
+def _new_file(root: Path, name: str) -> str:
+    """Untracked binaries are build products far more often than they are part of a fix."""
+    path = root / name
+    try:
+        if path.is_symlink() or not path.is_file() or path.stat().st_size > MIB:
+            return ""
+        text = path.read_bytes().decode()
+    except (OSError, UnicodeDecodeError):
+        return ""
+    if "\0" in text:
+        return ""
+    lines = text.removesuffix("\n").split("\n")
+    header = f"diff --git a/{name} b/{name}\nnew file mode 100644\n"
+    if not text:
+        return header
+    body = "".join(f"+{line}\n" for line in lines)
+    end = "" if text.endswith("\n") else "\\ No newline at end of file\n"
+    return f"{header}--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{body}{end}"
+
+
+def _bounded(patch: str) -> str:
+    if len(data := patch.encode()) <= LOG_BYTES:
+        return patch
+    log = LogBuffer()
+    log.add(data)
+    return log.text()

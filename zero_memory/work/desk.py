@@ -1,0 +1,249 @@
+"""`Memory.work`: everything that can be done with a Work item."""
+
+import builtins
+import os
+import uuid
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from zero_memory.errors import ConflictError, InvalidInputError, UnreadableError
+from zero_memory.model import dates, document, work
+from zero_memory.model.filters import OneOrMany, many
+from zero_memory.model.record import Fields, is_empty
+from zero_memory.model.results import Saved
+from zero_memory.model.vocabulary import OUTCOME
+from zero_memory.model.work import Session, Work
+from zero_memory.records import work_files
+from zero_memory.records.catalog import Catalog, holds_record
+from zero_memory.records.change import Change
+from zero_memory.records.draft import Draft, check_text
+from zero_memory.records.saving import subject
+from zero_memory.store import git, locate
+from zero_memory.work import attachments, resolving, runs
+from zero_memory.work.journal import Journal
+from zero_memory.work.process import Streams
+from zero_memory.work.similar import Similar
+
+
+@dataclass(frozen=True)
+class NewWork(Work):
+    similar: list[Similar] = field(default_factory=list)
+
+    def to_json(self) -> Fields:
+        return super().to_json() | {"similar": [case.to_json() for case in self.similar]}
+
+
+class WorkDesk:
+    """Where a method takes `id`, None stands for the only open Work item."""
+
+    def __init__(self, catalog: Catalog, find_similar: Callable[[str, str], list[Similar]]) -> None:
+        self._catalog = catalog
+        self._store = catalog.shared
+        self._root = locate.project_root(catalog.shared.root)
+        self._find_similar = find_similar
+
+    def new(self, title: str, description: str = "", *, commit: bool | None = None) -> NewWork:
+        """Open Work, and find the past cases that are like it."""
+        title = Draft.of(description, title=title or " ").fields["title"]
+        similar = self._find_similar(title, description)
+        work_id = str(uuid.uuid4())
+        with self._catalog.changing(self._store, commit) as change:
+            self._create(change, work_id, title, description)
+        return NewWork(**vars(self.get(work_id)), similar=similar)
+
+    def get(self, id: str | None = None) -> Work:
+        return work_files.read_work(self._store, self._locate(id))
+
+    def list(self, *, resolved: bool = False) -> builtins.list[Work]:
+        """Open Work, newest first; with `resolved`, all Work."""
+        found = []
+        for work_id in self._store.ids():
+            try:
+                if os.path.lexists(os.path.join(self._store.cases, work_id, work_files.WORK_NAME)):
+                    found.append(work_files.read_work(self._store, work_id))
+            except UnreadableError as error:
+                self._catalog.feedback.warn(f"{error} Until then this Work is not listed.")
+        wanted = (item for item in found if resolved or item.status != work.RESOLVED)
+        return sorted(wanted, key=lambda item: str(item.fields.get("created")), reverse=True)
+
+    def note(self, id: str | None, text: str, *, ruled_out: bool = False) -> Fields:
+        """Record a finding, or something that was tried and ruled out."""
+        check_text("note", text)
+        if not text.strip():
+            raise InvalidInputError("The note is blank. Say what you found.")
+        kind = work.RULED_OUT if ruled_out else work.FINDING
+        with self._journal(id, "note on") as journal:
+            return journal.record(journal.session(), {"kind": kind, "text": text.strip()})
+
+    def run(
+        self,
+        id: str | None,
+        command: Sequence[str],
+        *,
+        folder: Path | None = None,
+        echo: Streams | None = None,
+    ) -> Fields:
+        """Run a command and record it as proof. `echo` takes its stdout and stderr as they come."""
+        work_id = _require_open(self.get(id)).id
+        event, log = runs.run_as_proof(command, folder or Path.cwd(), self._store.root, echo)
+        with self._journal(work_id, "run for") as journal:
+            session = journal.session(event["time"])
+            return journal.record(
+                session, event | journal.store_file(session, "test-output.txt", log)
+            )
+
+    def attach(
+        self,
+        id: str | None,
+        path: str | os.PathLike[str],
+        *,
+        type: str | None = None,
+        attest: bool = False,
+    ) -> Fields:
+        """Add a file. With `attest` the user vouches for it, which verifies a finding."""
+        name, body, fields = attachments.read_attachment(Path(path), type)
+        with self._journal(id, "attach to") as journal:
+            if isinstance(body, bytes):
+                journal.change.warnings.append(
+                    f"{name} is not text, so it was not checked for secrets."
+                )
+            session = journal.session()
+            event = {"kind": work.ATTACHMENT, "name": name, **fields, "attested": attest or None}
+            return journal.record(session, event | journal.store_file(session, name, body))
+
+    def start_session(self, id: str | None = None) -> Session:
+        with self._journal(id, "start a session on") as journal:
+            return journal.session(new=True)
+
+    def end_session(self, id: str | None = None, summary: str | None = None) -> Session:
+        """End the last session, or give it a summary if it has ended by itself."""
+        with self._journal(id, "end a session on") as journal:
+            sessions = journal.work.current_sessions
+            if not sessions and not summary:
+                raise ConflictError("No session has started. A note or a run starts one.")
+            return journal.end(sessions[-1] if sessions else journal.session(), summary)
+
+    def resolve(
+        self,
+        id: str | None,
+        outcome: str,
+        root_cause: str,
+        fix: str | None = None,
+        *,
+        tags: OneOrMany = (),
+        checked: OneOrMany = (),
+        not_found: OneOrMany = (),
+        conditions: OneOrMany = (),
+        commit: bool | None = None,
+    ) -> Saved:
+        """Write the case. Raises `NoProofError` unless something verifies it."""
+        lists = (many(tags), many(checked), many(not_found), many(conditions))
+        verdict = resolving.Verdict(
+            OUTCOME.require(outcome), root_cause.strip(), (fix or "").strip(), *lists
+        )
+        check_text("resolution", verdict)
+        if not verdict.root_cause:
+            raise InvalidInputError(
+                "The root cause is blank. Say why it happened, or what you found."
+            )
+        with self._journal(id, "resolve", commit) as journal:
+            existed = holds_record(self._store, journal.id)
+            resolving.write_case(journal, verdict)
+            record = self._store.read(journal.id).record
+        return journal.change.saved(record, "updated" if existed else "created")
+
+    def close(
+        self,
+        id: str | None = None,
+        outcome: str | None = None,
+        reason: str | None = None,
+        *,
+        commit: bool | None = None,
+    ) -> Work:
+        """Resolve Work without proof. No case is written, so nothing will recall it."""
+        outcome = outcome and OUTCOME.require(outcome)
+        check_text("root cause", reason)
+        with self._journal(id, "close", commit) as journal:
+            for session in journal.work.sessions[-1:]:
+                journal.end(session)
+            journal.mark(status=work.RESOLVED, replaces=None, outcome=outcome, root_cause=reason)
+            return journal.work
+
+    def reopen(self, id: str, *, commit: bool | None = None) -> Work:
+        """Take up resolved Work, or any case, again. Resolving it anew needs new proof."""
+        store = self._store
+        _, work_id = self._catalog.locate(
+            id,
+            lambda s, name: (
+                s is store and (work_files.holds_work(s, name) or holds_record(s, name))
+            ),
+            "Work",
+        )
+        with self._catalog.changing(store, commit) as change:
+            journal = Journal(change, work_id)
+            if not work_files.holds_work(store, work_id):
+                record = store.read(work_id).record
+                self._create(
+                    change,
+                    work_id,
+                    record.title,
+                    record.content.partition("## Root cause")[0].strip(),
+                )
+            elif journal.work.status != work.RESOLVED:
+                raise ConflictError(f"{journal.work.short_id} is open already.")
+            item = journal.work
+            journal.mark(
+                status=work.OPEN,
+                reopened=dates.now(),
+                commit=git.head_commit(self._root),
+                first_session=journal.next_session_id(item),
+                **dict.fromkeys(("replaces", "outcome", "root_cause")),
+            )
+            change.subject = subject("reopen", item.title)
+            return journal.work
+
+    def _create(self, change: Change, work_id: str, title: str, description: str) -> None:
+        header = {
+            "id": work_id,
+            "title": change.redact(title),
+            "status": work.OPEN,
+            "project": change.config.project,
+            "commit": git.head_commit(self._root),
+            "created": dates.now(),
+        }
+        fields = {key: value for key, value in header.items() if not is_empty(value)}
+        change.write(
+            work_id, work_files.WORK_NAME, document.render(fields, change.redact(description))
+        )
+        change.subject = subject("open", header["title"])
+
+    @contextmanager
+    def _journal(self, id: str | None, verb: str, commit: bool | None = None) -> Iterator[Journal]:
+        work_id = self._locate(id)
+        with self._catalog.changing(self._store, commit) as change:
+            journal = Journal(change, work_id)
+            change.subject = subject(verb, _require_open(journal.work).title)
+            yield journal
+
+    def _locate(self, id: str | None) -> str:
+        if id is not None:
+            return self._catalog.locate(id, work_files.holds_work, "Work")[1]
+        items = self.list()
+        if not items:
+            raise InvalidInputError("No Work is open. Open one with `zero work new --title ...`.")
+        if len(items) > 1:
+            names = "; ".join(f"{item.short_id} {item.title[:50]}" for item in items[:5])
+            raise InvalidInputError(
+                f"{len(items)} Work items are open. Give the id of one: {names}."
+            )
+        return items[0].id
+
+
+def _require_open(item: Work) -> Work:
+    if item.status == work.RESOLVED:
+        raise ConflictError(
+            f"{item.short_id} is resolved. Use `zero work reopen {item.short_id}` first."
+        )
+    return item

@@ -1,0 +1,47 @@
+"""JUnit XML. Each test case is judged by its children, because the count attributes lie."""
+
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING
+from xml.etree import ElementTree
+
+from zero_memory.errors import UnreadableError
+from zero_memory.work.tally import Tally
+
+if TYPE_CHECKING:
+    from zero_memory.work.verifying import Check
+
+_NOT_IN_XML = re.compile(r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+
+
+def count_report(text: str) -> Tally:
+    if "<!ENTITY" in text:
+        raise UnreadableError(
+            "the XML declares entities", "Attach the report as the runner wrote it."
+        )
+    try:
+        root = ElementTree.fromstring(text.lstrip())
+    except ElementTree.ParseError as error:
+        raise UnreadableError(f"invalid XML ({error})", "Write the report again.") from None
+    cases = [{child.tag for child in case} for case in root.iter("testcase")]
+    failed = sum(bool(children & {"failure", "error"}) for children in cases)
+    return Tally(sum(not children & {"failure", "error", "skipped"} for children in cases), failed)
+
+
+def write_report(checks: Iterable["Check"]) -> bytes:
+    suite = ElementTree.Element("testsuite", name="zero verify")
+    for check in checks:
+        name = _NOT_IN_XML.sub("", f"{check.record.short_id} {check.record.title}")
+        case = ElementTree.SubElement(suite, "testcase", classname="zero-memory", name=name)
+        if tag := {"regressed": "failure", "cannot_run": "error", "not_run": "skipped"}.get(
+            check.status
+        ):
+            detail = ElementTree.SubElement(case, tag, message=_NOT_IN_XML.sub("", check.reason))
+            lines = [f"Root cause: {check.record.root_cause}", f"Fix: {check.record.fix_summary}"]
+            detail.text = _NOT_IN_XML.sub("", "\n".join([*lines, check.output]))
+    suite.set("tests", str(len(suite)))
+    for attribute, tag in (("failures", "failure"), ("errors", "error"), ("skipped", "skipped")):
+        suite.set(attribute, str(len(suite.findall(f"*/{tag}"))))
+    root = ElementTree.Element("testsuites")
+    root.append(suite)
+    return bytes(ElementTree.tostring(root, encoding="utf-8", xml_declaration=True))

@@ -1,0 +1,153 @@
+"""Runs a command, passes its output on as it comes, and keeps a log of it."""
+
+import os
+import signal
+import subprocess
+import threading
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import BinaryIO, NamedTuple
+
+from zero_memory.errors import CannotRunError, InvalidInputError
+from zero_memory.model.logs import LogBuffer
+
+Streams = tuple[BinaryIO, BinaryIO]
+# A daemon that the command leaves behind may hold its output open for ever.
+_LINGER_SECONDS = 1.0
+
+
+class Finished(NamedTuple):
+    exit_code: int
+    """As a shell gives it: 128 plus the number of a signal that ended it."""
+    log: str
+    seconds: float
+    timed_out: bool = False
+
+
+def run_command(
+    command: Sequence[str], folder: Path, echo: Streams | None = None, timeout: float | None = None
+) -> Finished:
+    """With a `timeout` the command gets no input, and is ended with all that it started."""
+    if isinstance(command, str) or not command:
+        raise InvalidInputError("Give the command as a list of its arguments, after --.")
+    log, lock, started = LogBuffer(), threading.Lock(), time.monotonic()
+    # One channel keeps the order of stdout and stderr, but only if they have one destination.
+    targets = [None] if echo is None else echo[:1] if _same_file(*echo) else echo
+    pumps = [_Pump(target, log, lock) for target in targets]
+    try:
+        process = subprocess.Popen(
+            command,
+            cwd=folder,
+            stdin=subprocess.DEVNULL if timeout else None,
+            stdout=pumps[0].inlet,
+            stderr=pumps[-1].inlet,
+            start_new_session=bool(timeout),
+        )
+    except (OSError, ValueError) as error:
+        reason = getattr(error, "strerror", error)
+        code = 127 if isinstance(error, FileNotFoundError) else 126
+        hint = (
+            "For a shell line, use sh -c." if " " in command[0] else "Check its name and the PATH."
+        )
+        raise CannotRunError(f"Cannot run {command[0]!r} ({reason}). {hint}", code) from None
+    finally:
+        for pump in pumps:
+            pump.start()
+    timed_out = _wait_within(process, timeout) if timeout else _wait_in_foreground(process)
+    seconds = time.monotonic() - started
+    for pump in pumps:
+        pump.drain()
+    code = process.returncode
+    with lock:
+        return Finished(code if code >= 0 else 128 - code, log.text(), seconds, timed_out)
+
+
+class _Pump(threading.Thread):
+    def __init__(self, target: BinaryIO | None, log: LogBuffer, lock: threading.Lock) -> None:
+        super().__init__(daemon=True)
+        self._target, self._log, self._log_lock = target, log, lock
+        self._outlet, self.inlet = _channel(target)
+        self._writing = 0.0
+        self._blocked = False
+
+    def start(self) -> None:
+        os.close(self.inlet)
+        super().start()
+
+    def run(self) -> None:
+        # A closed terminal reads as an error. A closed target closes ours, as a pipeline would.
+        with suppress(OSError, ValueError), open(self._outlet, "rb", buffering=0) as source:
+            while chunk := source.read(65536):
+                with self._log_lock:
+                    self._log.add(chunk)
+                if self._target:
+                    self._blocked, started = True, time.monotonic()
+                    self._target.write(chunk)
+                    self._target.flush()
+                    self._writing += time.monotonic() - started
+                    self._blocked = False
+
+    def drain(self) -> None:
+        """Time spent waiting for a slow reader, such as a pager, does not count."""
+        deadline = time.monotonic() + _LINGER_SECONDS - self._writing
+        while self.is_alive() and (self._blocked or time.monotonic() < deadline + self._writing):
+            self.join(0.05)
+
+
+def _channel(target: BinaryIO | None) -> tuple[int, int]:
+    """A terminal if the output goes to one, so that the command keeps its colours and progress."""
+    if not (target and target.isatty() and hasattr(os, "openpty")):
+        return os.pipe()
+    import termios
+    import tty
+
+    outlet, inlet = os.openpty()
+    tty.setraw(inlet)
+    termios.tcsetwinsize(inlet, termios.tcgetwinsize(target))
+    return outlet, inlet
+
+
+def _same_file(first: BinaryIO, second: BinaryIO) -> bool:
+    try:
+        return first is second or (
+            os.name == "posix" and os.path.sameopenfile(first.fileno(), second.fileno())
+        )
+    except OSError:
+        return False
+
+
+def _wait_in_foreground(process: "subprocess.Popen[bytes]") -> bool:
+    with _signals_left_to(process):
+        process.wait()
+    return False
+
+
+@contextmanager
+def _signals_left_to(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+    """The terminal sends Ctrl-C to the command too, which decides what it means."""
+    if threading.current_thread() is not threading.main_thread():
+        yield
+        return
+    interrupt = signal.signal(signal.SIGINT, lambda *_: None)
+    terminate = signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, interrupt)
+        signal.signal(signal.SIGTERM, terminate)
+
+
+def _wait_within(process: "subprocess.Popen[bytes]", timeout: float) -> bool:
+    try:
+        process.wait(timeout)
+    except subprocess.TimeoutExpired:
+        return True
+    finally:
+        if process.returncode is None:
+            if hasattr(os, "killpg"):
+                os.killpg(process.pid, signal.SIGKILL)
+            process.kill()
+            process.wait()
+    return False

@@ -1,0 +1,139 @@
+"""Turns a Work item with verified proof into a case."""
+
+import platform
+from collections.abc import Iterable
+from contextlib import suppress
+from typing import NamedTuple
+
+from zero_memory.errors import NoProofError
+from zero_memory.model import dates
+from zero_memory.model.record import Fields
+from zero_memory.model.signature import Signature
+from zero_memory.model.tracebacks import read_signature
+from zero_memory.model.work import CODE_CHANGE, FINDING, RESOLVED, RULED_OUT, Work
+from zero_memory.records import proof_check, work_files
+from zero_memory.store import code, git, locate
+from zero_memory.work import evidence
+from zero_memory.work.attachments import DIFF
+from zero_memory.work.case_text import case_text
+from zero_memory.work.code_diff import diff_since
+from zero_memory.work.journal import Journal
+
+_MOST_FILES = 200
+_MOST_FAILURES, _MOST_TESTS = 5, 20
+
+
+class Verdict(NamedTuple):
+    outcome: str
+    root_cause: str
+    fix: str
+    tags: tuple[str, ...]
+    checked: tuple[str, ...]
+    not_found: tuple[str, ...]
+    conditions: tuple[str, ...]
+
+
+def write_case(journal: Journal, verdict: Verdict) -> None:
+    change, work = journal.change, journal.work
+    store, root = change.store, locate.project_root(change.store.root)
+    found = _verified_evidence(journal, work, verdict.outcome)
+    earlier_tags: list[str] = []
+    with suppress(FileNotFoundError):
+        earlier_tags = store.read(work.id).record.tags
+
+    began = str(work.fields.get("reopened") or work.fields.get("created"))
+    patch, files = diff_since(root, store.root, work.fields.get("commit"), began)
+    last = work.current_sessions[-1]
+    if patch:
+        found.proof.append({"type": DIFF} | journal.store_file(last, "diff.patch", patch))
+    if len(files) > _MOST_FILES:
+        change.warnings.append(
+            f"{len(files):,} files changed. The case lists the first {_MOST_FILES}."
+        )
+    journal.end(last)
+
+    work, now, commit = journal.work, dates.now(), git.head_commit(root)
+    case: Fields = {
+        "title": work.title,
+        "type": "case",
+        "project": work.fields.get("project") or change.config.project,
+        "scope": store.scope,
+        "tags": list(dict.fromkeys([*earlier_tags, *verdict.tags])),
+        "files": files[:_MOST_FILES],
+        "outcome": verdict.outcome,
+        "resolved": now[:10],
+        "root_cause": verdict.root_cause,
+        "fix_summary": verdict.fix,
+        "verified": True,
+        "proof": found.proof,
+        "repository": locate.repository_name(root),
+        "session_count": len(work.sessions),
+        "duration_seconds": work.duration_seconds,
+        "commit": commit,
+        "created": now,
+        "updated": now,
+        "signature": _signature(journal, work, found.symptoms).to_fields(),
+        "ruled_out": _notes(work, RULED_OUT),
+        "file_digests": code.file_digests(root, files[:_MOST_FILES]),
+    } | _circumstances(verdict, work, found, commit)
+    data = change.render(work.id, case, case_text(work.description, case, _notes(work, FINDING)))
+    journal.mark(status=RESOLVED, replaces=work_files.case_version(store, work.id))
+    change.replace(work.id, data)
+    change.include_folder(work.id)
+
+
+def _verified_evidence(journal: Journal, work: Work, outcome: str) -> evidence.Evidence:
+    found = evidence.weigh((e for s in work.current_sessions for e in s.events), outcome)
+    for entry in list(found.proof):
+        if fault := proof_check.proof_fault(journal.change.store, work.id, entry):
+            found.proof.remove(entry)
+            found.objections.append(fault.message)
+    if found.verified:
+        failing = (objection for objection in found.objections if "latest run" in objection)
+        journal.change.warnings += [
+            f"The case is verified, but {objection}." for objection in failing
+        ]
+        return found
+    remedy = f"Run `zero work run {work.short_id} -- COMMAND` "
+    if outcome == CODE_CHANGE:
+        remedy += "with a test that passes, or attach a passing JUnit report."
+    else:
+        remedy += f"with your check, or `zero work attach {work.short_id} FILE --attest`."
+    reasons = f": {'; '.join(found.objections)}" if found.objections else ""
+    raise NoProofError(
+        f"No verified proof{reasons}. {remedy} --without-proof closes the Work with no case."
+    )
+
+
+def _circumstances(verdict: Verdict, work: Work, found: evidence.Evidence, commit: str) -> Fields:
+    """A finding holds only for what was checked, and under the conditions of that check."""
+    fields = {
+        "conditions": verdict.conditions,
+        "checked": verdict.checked,
+        "not_found": verdict.not_found,
+    }
+    if verdict.outcome == CODE_CHANGE:
+        return fields
+    system = f"{platform.system()} {platform.release()} {platform.machine()}"
+    known = [system, f"Python {platform.python_version()}", commit and f"commit {commit[:12]}"]
+    checks = (evidence.describe(entry) for entry in found.proof if "verified_by" in entry)
+    return {
+        "conditions": [*filter(None, known), *verdict.conditions],
+        "checked": [*verdict.checked, *checks],
+        "not_found": verdict.not_found
+        or ["A fault in this repository's code"]
+        * (verdict.outcome not in ("WontFix", "Duplicate")),
+    }
+
+
+def _signature(journal: Journal, work: Work, symptoms: Iterable[str]) -> Signature:
+    signature = read_signature(work.description)
+    for name in symptoms:
+        with suppress(OSError):
+            log = journal.change.store.path(work.id, name).read_bytes()
+            signature = signature.merged(read_signature(log.decode(errors="replace")))
+    return Signature(signature.failures[-_MOST_FAILURES:], signature.tests[:_MOST_TESTS])
+
+
+def _notes(work: Work, kind: str) -> list[str]:
+    return [note for session in work.sessions for note in session.notes(kind)]

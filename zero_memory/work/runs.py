@@ -1,0 +1,54 @@
+"""Runs a command as proof, and describes the run so that any clone can repeat it."""
+
+import os
+import signal
+from collections.abc import Sequence
+from pathlib import Path
+
+from zero_memory.model import dates
+from zero_memory.model.record import Fields
+from zero_memory.model.work import RUN
+from zero_memory.records.draft import check_text
+from zero_memory.store import git, locate
+from zero_memory.work import consent
+from zero_memory.work.process import Streams, run_command
+from zero_memory.work.tally import count_tests
+
+_INTERRUPTED = (128 + signal.SIGINT, 128 + signal.SIGTERM)
+
+
+def run_as_proof(
+    command: Sequence[str], folder: Path, store: Path, echo: Streams | None
+) -> tuple[Fields, str]:
+    """The session's event, and the log."""
+    check_text("command", command)
+    root, folder = locate.project_root(store), folder.resolve()
+    started, commit = dates.now(), git.head_commit(root)
+    finished = run_command(command, folder, echo)
+    in_project = folder.is_relative_to(root)
+    recorded = consent.Command(
+        tuple(
+            _portable(argument, folder, root) if in_project else argument for argument in command
+        ),
+        folder.relative_to(root).as_posix() if in_project else locate.home_relative(folder),
+    )
+    consent.approve(store, recorded)
+    tally = count_tests(command, finished.log)
+    event = {
+        "time": started,
+        "kind": RUN,
+        "command": list(recorded.arguments),
+        "folder": recorded.folder,
+        "exit_code": finished.exit_code,
+        "interrupted": finished.exit_code in _INTERRUPTED or None,
+        "duration_seconds": round(finished.seconds, 2),
+        "commit": commit,
+    }
+    return event | (tally._asdict() if tally else {}), finished.log
+
+
+def _portable(argument: str, folder: Path, root: Path) -> str:
+    """With an absolute path, a clone would check this work tree and not its own."""
+    if not argument.startswith(f"{root}{os.sep}"):
+        return argument
+    return f"./{Path(os.path.relpath(argument, folder)).as_posix()}"

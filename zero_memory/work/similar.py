@@ -1,0 +1,55 @@
+"""A past case as it is shown beside new Work."""
+
+from dataclasses import dataclass, field
+
+from zero_memory.model.record import Fields
+from zero_memory.model.results import Hit
+from zero_memory.model.work import CODE_CHANGE, FINDING, RULED_OUT, Session
+from zero_memory.records.work_files import readable_sessions
+from zero_memory.store.store import Store
+
+_SESSIONS = 2
+_PROOF_WORTH = 3
+
+
+@dataclass(frozen=True)
+class Similar(Hit):
+    sessions: list[Fields] = field(default_factory=list)
+    """Those that produced the most proof and findings, best first."""
+
+    @property
+    def kind(self) -> str:
+        is_code = self.outcome == CODE_CHANGE if self.outcome else self.type == "bugfix"
+        return "code change" if is_code else "finding"
+
+    def to_json(self) -> Fields:
+        shown = {"root_cause": self.root_cause, "proof": self.proof, "kind": self.kind}
+        return super().to_json() | shown | {"sessions": self.sessions}
+
+
+def with_sessions(hit: Hit, store: Store) -> Similar:
+    sessions = {session.id: session for session in readable_sessions(store, hit.id)}
+    proof: dict[str, list[Fields]] = {}
+    for entry in hit.proof:
+        parts = str(entry.get("file")).split("/")
+        if len(parts) == 3 and parts[0] == "sessions":
+            proof.setdefault(parts[1], []).append(entry)
+            sessions.setdefault(parts[1], Session(parts[1], ""))
+
+    def worth(session: Session) -> int:
+        files = sum(_PROOF_WORTH if "verified_by" in e else 1 for e in proof.get(session.id, ()))
+        return files + len(session.notes(FINDING)) + len(session.notes(RULED_OUT))
+
+    best = sorted(filter(worth, sessions.values()), key=worth, reverse=True)[:_SESSIONS]
+    shown = [
+        {
+            "id": session.id,
+            "summary": session.summary,
+            "duration_seconds": session.duration_seconds,
+            "findings": session.notes(FINDING),
+            "ruled_out": session.notes(RULED_OUT),
+            "proof": [entry["file"] for entry in proof.get(session.id, ())],
+        }
+        for session in best
+    ]
+    return Similar(**vars(hit), sessions=shown)
