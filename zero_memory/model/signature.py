@@ -70,6 +70,9 @@ class Signature(NamedTuple):
         found = {_key(_TEST, test) for test in self.tests}
         for error, message, frames in self.failures:
             telling = len(re.findall(r"(?<!<)\b[^\W\d]{2,}", message)) >= _TELLING_WORDS
+            is_assertion = "assert" in f"{error} {message[:12]}".lower()
+            if is_assertion and not (frames and ":" in frames[0]):
+                continue  # every failed comparison in a file would look the same
             if frames or telling:
                 found.add(_key(_CRASH, error, message, *frames[:1]))
             if len(frames) > 1:
