@@ -1,18 +1,21 @@
-"""Settings: the store's `config.toml`, which a team shares through git."""
+"""Settings: the store's, which a team shares through git, and the user's own."""
 
 import json
+import os
 import re
 import tomllib
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
+import platformdirs
 import Stemmer
 
 from zero_memory.errors import UnreadableError
 from zero_memory.model.encoding import decode
 from zero_memory.model.limits import RECORD_BYTES
 
+APP = "zero-memory"
 FORMAT = 1
 NO_STEMMING = "none"
 _KINDS = {bool: "true or false", int: "a whole number", str: "text in double quotes"}
@@ -51,6 +54,27 @@ class StoreConfig(NamedTuple):
             f'language = "{self.language}"  # how search stems words\n'
             f"auto_commit = {str(self.auto_commit).lower()}  # commit each write to git\n"
         )
+
+
+class UserConfig(NamedTuple):
+    """Whatever picks a server or a model is set here, never by a file in a repository."""
+
+    semantic: bool = False
+    model: str = "Xenova/all-MiniLM-L6-v2"
+
+    @classmethod
+    def load(cls) -> "UserConfig":
+        """From the user's `config.toml`, overridden by the environment."""
+        path = Path(platformdirs.user_config_dir(APP, appauthor=False), "config.toml")
+        try:
+            values, default = read_toml(path), cls()
+            semantic = setting(values, "semantic", default.semantic)
+            model = setting(values, "model", default.model)
+        except UnreadableError as error:
+            raise error.at(path) from None
+        if switch := os.environ.get("ZERO_SEMANTIC"):
+            semantic = switch.strip().lower() not in ("0", "false", "no", "off")
+        return cls(semantic, os.environ.get("ZERO_SEMANTIC_MODEL") or model)
 
 
 def checked_language(name: str) -> str:

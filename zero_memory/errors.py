@@ -64,3 +64,7 @@ class CannotRunError(ZeroMemoryError):
     def __init__(self, message: str, exit_code: int) -> None:
         super().__init__(message)
         self.exit_code = exit_code
+
+
+def missing_extra(name: str) -> str:
+    return f"The {name} extra is not installed. In a clone of zero-memory: pip install '.[{name}]'"

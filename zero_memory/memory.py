@@ -40,13 +40,22 @@ Sort = Literal["relevance", "newest", "oldest"]
 class Memory:
     """A project's memory, with the user's personal records. Safe to share between threads."""
 
-    def __init__(self, root: Path, feedback: Feedback) -> None:
-        self._catalog = Catalog(root, feedback)
+    def __init__(self, root: Path, feedback: Feedback, semantic: bool | None = None) -> None:
+        self._catalog = Catalog(root, feedback, semantic)
 
     @classmethod
-    def open(cls, path: StrPath | None = None, *, feedback: Feedback | None = None) -> Self:
-        """Open the store at `path`, or find it. Nothing is created until the first write."""
-        return cls(locate.find_store(path), feedback or Feedback())
+    def open(
+        cls,
+        path: StrPath | None = None,
+        *,
+        feedback: Feedback | None = None,
+        semantic: bool | None = None,
+    ) -> Self:
+        """Open the store at `path`, or find it. Nothing is created until the first write.
+
+        `semantic` overrides the user's setting.
+        """
+        return cls(locate.find_store(path), feedback or Feedback(), semantic)
 
     def close(self) -> None:
         self._catalog.close()
@@ -287,13 +296,18 @@ class Memory:
             self._filters({"project": project, "scope": scope}, limit),
             self.config.project,
         )
+        wanted = None
+        if task and task.strip():
+            wanted = self._with_meaning(
+                Request(symptom.from_report(task), filters, context.TASK_MATCHES)
+            )
         request = context.Request(
             project or own,
             filters,
             project_names(own, own),
             budget,
             limit,
-            task,
+            wanted,
             self.changed_files,
         )
         return self._catalog.query(lambda index: context.build_context(index, request))
@@ -350,11 +364,17 @@ class Memory:
         return self._catalog.reindex()
 
     def _find(self, request: Request) -> builtins.list[Hit]:
+        request = self._with_meaning(request)
         hits = self._catalog.query(lambda index: find(index, request))
         return [
             replace(hit, changed_files=self.changed_files(hit)) if hit.files else hit
             for hit in hits
         ]
+
+    def _with_meaning(self, request: Request) -> Request:
+        return request._replace(
+            meaning=self._catalog.meaning(request.symptom.title, request.symptom.text)
+        )
 
     def _filters(self, given: FilterArguments, limit: int | None, offset: int = 0) -> Filters:
         if (limit is not None and limit < 1) or offset < 0:

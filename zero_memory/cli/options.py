@@ -50,6 +50,7 @@ store_option = click.option(
 common_options = together(
     click.option("--json", "as_json", is_flag=True, help="Print JSON."), store_option
 )
+explain_option = click.option("--explain", is_flag=True, help="Show why each hit matched.")
 commit_option = click.option(
     "--commit/--no-commit", default=None, help="Commit the written files. Default: auto_commit."
 )

@@ -44,6 +44,8 @@ def hit_text(hit: "Hit") -> str:
     ]
     if hit.snippet and hit.snippet.strip("…")[:60] not in " ".join(said.values()):
         lines.insert(1, _marked(hit.snippet, hit.highlights))
+    if hit.explanation:
+        lines.append(styled(_why(hit), dim=True))
     heading = f"{_id(hit)}  {_marked(hit.title, hit.title_highlights, bold=True)}"
     return f"\n{INDENT}".join([heading, *lines])
 

@@ -1,11 +1,18 @@
 """What searching needs from an index."""
 
 from collections.abc import Collection, Mapping
-from typing import NamedTuple, Protocol
+from typing import TYPE_CHECKING, NamedTuple, Protocol
 
 from zero_memory.index.analysis import Analyzer
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record
+
+if TYPE_CHECKING:
+    from zero_memory.index.semantic import Meaning
+
+NEAREST = 20
+# Some record is always the nearest. Below this it is unrelated all the same.
+LEAST_CLOSENESS = 0.25
 
 
 class Candidate(NamedTuple):
@@ -14,6 +21,8 @@ class Candidate(NamedTuple):
     """The sum over the query's terms of their weight times the record's `term_weights`."""
     matched: frozenset[str]
     """The query's terms that the record has."""
+    closeness: float = 0.0
+    """The cosine of the record's and the query's vectors, if there are any."""
 
 
 class Corpus(Protocol):
@@ -30,9 +39,16 @@ class Corpus(Protocol):
     def terms_starting(self, prefix: str, limit: int) -> list[str]: ...
 
     def candidates(
-        self, query: Mapping[str, float], filters: Filters, limit: int
+        self,
+        query: Mapping[str, float],
+        filters: Filters,
+        limit: int,
+        meaning: "Meaning | None" = None,
     ) -> list[Candidate]:
-        """The best records among those that pass the filters, best first."""
+        """The best by keywords, best first, then any others of the `NEAREST` in meaning.
+
+        Filters apply before either list is cut.
+        """
 
     def newest(
         self, filters: Filters, limit: int | None = None, offset: int = 0

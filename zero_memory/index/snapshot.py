@@ -6,14 +6,17 @@ from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
 from functools import cached_property
 from itertools import compress, islice
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from zero_memory.index import labels, schema
 from zero_memory.index.analysis import Analyzer
-from zero_memory.index.corpus import Candidate
+from zero_memory.index.corpus import LEAST_CLOSENESS, NEAREST, Candidate
 from zero_memory.index.segment import Segment
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record
+
+if TYPE_CHECKING:
+    from zero_memory.index.semantic import Meaning
 
 
 class Snapshot:
@@ -66,6 +69,9 @@ class Snapshot:
     def unreadable(self) -> set[int]:
         return self.labelled([labels.UNREADABLE])
 
+    def readable(self) -> set[int]:
+        return self._passing(Filters())
+
     def newest_first(self, numbers: Iterable[int]) -> list[int]:
         return sorted(numbers, key=lambda n: (self._dates[n], self.checksums[n]), reverse=True)
 
@@ -89,7 +95,11 @@ class Snapshot:
         return sorted(found)[:limit]
 
     def candidates(
-        self, query: Mapping[str, float], filters: Filters, limit: int
+        self,
+        query: Mapping[str, float],
+        filters: Filters,
+        limit: int,
+        meaning: "Meaning | None" = None,
     ) -> list[Candidate]:
         scores = [0.0] * len(self._signatures)
         postings = []
@@ -101,21 +111,23 @@ class Snapshot:
                         scores[number] += term_weight * weight
         for number in self._deleted:
             scores[number] = 0.0
-        found = list(compress(range(len(scores)), scores))
-        if filters != Filters():
-            found = list(self._passing(filters).intersection(found))
-        floor = min(heapq.nlargest(limit, map(scores.__getitem__, found)), default=0)
-        # Ties go by content, never by the order in which files were indexed.
-        best = sorted(
-            (number for number in found if scores[number] >= floor),
-            key=lambda number: (-scores[number], self.checksums[number]),
-        )[:limit]
+        passing = None if filters == Filters() else self._passing(filters)
+        best = self._best(scores, passing, limit)
+        closeness = meaning.closeness(self) if meaning else None
+        if closeness:
+            near = [cosine if cosine >= LEAST_CLOSENESS else 0.0 for cosine in closeness]
+            best = list(dict.fromkeys([*best, *self._best(near, passing, NEAREST)]))
         matched: dict[int, set[str]] = {number: set() for number in best}
         wanted = set(best)
         for term, numbers in postings:
             for number in wanted.intersection(numbers):
                 matched[number].add(term)
-        return [Candidate(self.record(n), scores[n], frozenset(matched[n])) for n in best]
+        return [
+            Candidate(
+                self.record(n), scores[n], frozenset(matched[n]), closeness[n] if closeness else 0.0
+            )
+            for n in best
+        ]
 
     def newest(self, filters: Filters, limit: int | None = None, offset: int = 0) -> list[Record]:
         ordered = self.newest_first(self._passing(filters))[offset:]
@@ -123,6 +135,16 @@ class Snapshot:
 
     def count(self, filters: Filters) -> int:
         return len(self._passing(filters))
+
+    def _best(self, scores: list[float], passing: set[int] | None, limit: int) -> list[int]:
+        scored = compress(range(len(scores)), scores)
+        found = list(scored if passing is None else passing.intersection(scored))
+        floor = min(heapq.nlargest(limit, map(scores.__getitem__, found)), default=0)
+        # Ties go by content, never by the order in which files were indexed.
+        return sorted(
+            (number for number in found if scores[number] >= floor),
+            key=lambda number: (-scores[number], self.checksums[number]),
+        )[:limit]
 
     def _frequency(self, field: str, term: str) -> int:
         return sum(segment.frequency(field, term) for segment in self._segments)

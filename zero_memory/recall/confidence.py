@@ -4,6 +4,7 @@ A hit must stand out from its rivals, which is what tells in a large store. It m
 the query in absolute terms, which is what tells in a small one, where any shared word stands out.
 """
 
+import heapq
 from collections.abc import Sequence
 
 from zero_memory.model.signature import certainty
@@ -21,6 +22,7 @@ _SAME_FAILURE = 0.8
 
 _SOME_RESEMBLANCE = 0.45
 _RESEMBLANCE_BY_ONE_TERM = 0.6
+_CLOSE_IN_MEANING = 0.4
 _SHARE_OF_BEST = 0.5
 
 
@@ -35,8 +37,9 @@ def is_strong(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
     shared, resemblance = _resemblance(query, hit)
     if shared < _LEAST_TERMS or resemblance < _LEAST_RESEMBLANCE:
         return False
-    rivals = [other.score for other in ranking[: _RIVALS + 1] if other is not hit][:_RIVALS]
-    lead, letters = 1 - sum(rivals) / _RIVALS / hit.score, hit.signals.letters
+    # Vectors are left out, so that hooks, which load no model, agree with every other caller.
+    rivals = heapq.nlargest(_RIVALS, (other.keyword_score for other in ranking if other is not hit))
+    lead, letters = 1 - sum(rivals) / _RIVALS / hit.keyword_score, hit.signals.letters
     return lead + _LETTERS_BONUS * letters >= _LEAST_LEAD or letters >= _SAME_TEXT
 
 
@@ -44,7 +47,8 @@ def is_similar(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
     """Worth showing to someone who has asked: more than a word that happens to be shared."""
     shared, resemblance = _resemblance(query, hit)
     enough = _SOME_RESEMBLANCE if shared >= _LEAST_TERMS else _RESEMBLANCE_BY_ONE_TERM
-    return resemblance >= enough and hit.score >= _SHARE_OF_BEST * ranking[0].score
+    is_alike = resemblance >= enough or hit.candidate.closeness >= _CLOSE_IN_MEANING
+    return is_alike and hit.score >= _SHARE_OF_BEST * ranking[0].score
 
 
 def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:

@@ -13,11 +13,11 @@ from zero_memory.model.briefs import drift
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
-from zero_memory.recall import search, symptom
+from zero_memory.recall import search
 from zero_memory.recall.tokens import estimate_tokens
 
 _SMALLEST_BUDGET = 50
-_TASK_MATCHES = 50
+TASK_MATCHES = 50
 _TITLE_WIDTH = 140
 _DETAIL_WIDTH = 240
 _SHORTEST_ENTRY_TOKENS = 8
@@ -74,7 +74,7 @@ class Request(NamedTuple):
     own_projects: tuple[str, ...]
     budget: int
     limit: int | None
-    task: str | None
+    task: search.Request | None
     changed_files: Callable[[Record], dict[str, str]]
 
 
@@ -85,10 +85,8 @@ def build_context(corpus: Corpus, request: Request) -> Context:
     views = _views(filters, own_projects)
     most = min(limit or budget, budget // _SHORTEST_ENTRY_TOKENS)
     total = sum(map(corpus.count, views))
-    if task and task.strip():
-        hits = search.find(
-            corpus, search.Request(symptom.from_report(task), filters, _TASK_MATCHES)
-        )
+    if task:
+        hits = search.find(corpus, task)
         projects = filters.projects or own_projects
         matches = [hit for hit in hits if hit.scope != PERSONAL or hit.project in projects]
         wanted = _for_task(matches, list(_standing(corpus, views, _RULES, most)))

@@ -29,6 +29,8 @@ class Signals(NamedTuple):
 
 WEIGHTS = Signals(keywords=0.40, letters=0.24, title=0.24, coverage=0.09, phrases=0.03)
 _SIGNATURE_WEIGHT = 0.5
+_MEANING_WEIGHT = 1.0
+_ENOUGH_COVERAGE = 0.5
 _VERIFIED, _IMPORTED, _SUPERSEDED = 1.06, 0.97, 0.8
 
 
@@ -38,6 +40,8 @@ class Ranked(NamedTuple):
     signals: Signals
     parts: dict[str, float]
     """What each signal adds to the score."""
+    keyword_score: float
+    """The score without `meaning`."""
     score: float
 
 
@@ -59,13 +63,23 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
         w / (max(column) or 1) for w, *column in zip(WEIGHTS, *signals, strict=True) if column
     ]
     outdated = _outdated([candidate.record for candidate in candidates])
+    has_vectors = any(candidate.closeness for candidate in candidates)
+    # Scaling makes even one stray word a best match. Then meaning must be able to outweigh it.
+    words_say = min(1, max((s.coverage for s in signals), default=0) / _ENOUGH_COVERAGE) ** 2
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
         parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
-        # Not scaled to the best: a message that is merely the same must stay a small help.
-        parts["signature"] = _SIGNATURE_WEIGHT * certainty(candidate.matched)
         standing = _SUPERSEDED if candidate.record.id in outdated else _trust(candidate.record)
-        ranked.append(Ranked(candidate, profile, values, parts, sum(parts.values()) * standing))
+        # Not scaled to the best: a message that is merely the same must stay a small help.
+        signature = _SIGNATURE_WEIGHT * certainty(candidate.matched)
+        keyword_score = (sum(parts.values()) + signature) * standing
+        if has_vectors:
+            parts = {name: part * words_say for name, part in parts.items()}
+            parts["meaning"] = _MEANING_WEIGHT * max(candidate.closeness, 0)
+        parts["signature"] = signature
+        ranked.append(
+            Ranked(candidate, profile, values, parts, keyword_score, sum(parts.values()) * standing)
+        )
     return sorted(ranked, key=lambda item: -item.score)
 
 

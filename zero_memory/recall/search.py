@@ -1,9 +1,10 @@
 """From a query to hits: fetch candidates, rank them, and dress the page that was asked for."""
 
-from typing import NamedTuple
+import heapq
+from typing import TYPE_CHECKING, NamedTuple
 
 from zero_memory.errors import InvalidInputError
-from zero_memory.index.corpus import Candidate, Corpus
+from zero_memory.index.corpus import LEAST_CLOSENESS, NEAREST, Candidate, Corpus
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Hit
@@ -13,6 +14,9 @@ from zero_memory.recall.confidence import is_similar, is_strong
 from zero_memory.recall.query import Query, build_query
 from zero_memory.recall.snippet import highlights, snippet
 from zero_memory.recall.symptom import Symptom
+
+if TYPE_CHECKING:
+    from zero_memory.index.semantic import Meaning
 
 SORTS = ("relevance", "newest", "oldest")
 _RERANKED = 50
@@ -29,6 +33,7 @@ class Request(NamedTuple):
     sort: str = "relevance"
     explain: bool = False
     only_similar: bool = False
+    meaning: "Meaning | None" = None
 
 
 class _Match(NamedTuple):
@@ -46,7 +51,9 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
     end = request.offset + request.limit
     by_date = request.sort != "relevance"
     wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)
-    matches = _matches(query, corpus.candidates(query.weights, request.filters, wanted), corpus)
+    matches = _matches(
+        query, corpus.candidates(query.weights, request.filters, wanted, request.meaning), corpus
+    )
     if request.only_similar:
         matches = [match for match in matches if match.strong or match.similar]
     if by_date:
@@ -60,14 +67,19 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
 
 def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[_Match]:
     """Candidates past the re-ranked ones keep their keyword order, so that pages never overlap."""
-    ranked = ranking.rank(query, candidates[:_RERANKED], corpus.analyzer)
+    nearest = heapq.nlargest(NEAREST, (candidate.closeness for candidate in candidates))
+    near = max(LEAST_CLOSENESS, min(nearest, default=0))
+    pool, rest = candidates[:_RERANKED], []
+    for candidate in candidates[_RERANKED:]:
+        (pool if candidate.closeness >= near else rest).append(candidate)
+    ranked = ranking.rank(query, pool, corpus.analyzer)
     matches = [
         _Match(
             r.candidate, r.score, r.parts, is_strong(query, r, ranked), is_similar(query, r, ranked)
         )
         for r in ranked
     ]
-    for candidate in candidates[_RERANKED:]:
+    for candidate in rest:
         score = ranked[-1].score * candidate.score / candidates[_RERANKED - 1].score
         matches.append(_Match(candidate, score, {"keywords": score}))
     return matches
@@ -101,5 +113,5 @@ def _explanation(query: Query, match: _Match) -> Fields:
     return {
         "terms": terms,
         "corrected": {query.corrected[term]: term for term in terms if term in query.corrected},
-        "signals": {name: round(part, 3) for name, part in match.parts.items()},
+        "signals": {name: round(part, 3) for name, part in match.parts.items() if part},
     }

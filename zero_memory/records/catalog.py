@@ -3,10 +3,11 @@
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
-from zero_memory.config import StoreConfig
+from zero_memory.config import StoreConfig, UserConfig
 from zero_memory.errors import (
     AmbiguousIdError,
     NotFoundError,
@@ -25,6 +26,8 @@ from zero_memory.store.lock import locked
 from zero_memory.store.store import RECORD_NAME, Store
 
 if TYPE_CHECKING:
+    from zero_memory.index.semantic import Meaning
+    from zero_memory.index.vectors import VectorIndex
     from zero_memory.records.change import Change
 
 T = TypeVar("T")
@@ -32,13 +35,14 @@ Place = tuple[Store, str]
 
 
 class Catalog:
-    def __init__(self, root: Path, feedback: Feedback) -> None:
+    def __init__(self, root: Path, feedback: Feedback, semantic: bool | None = None) -> None:
         self.feedback = feedback
         self.personal = Store.personal()
         self.shared = self.personal if root == self.personal.root else Store(root)
         self.stores = list(dict.fromkeys([self.shared, self.personal]))
         self._mutex = threading.RLock()
         self._config: tuple[object, StoreConfig] | None = None
+        self._semantic = semantic
         self._reported_unreadable = 0
         self._index: SyncedIndex | None = None
 
@@ -51,6 +55,22 @@ class Catalog:
         if self._config is None or self._config[0] != state:
             self._config = state, self.shared.read_config()
         return self._config[1]
+
+    @cached_property
+    def user_config(self) -> UserConfig:
+        return UserConfig.load()
+
+    @cached_property
+    def vectors(self) -> "VectorIndex | None":
+        """None unless semantic search is on and its model can be had."""
+        return self._load_vectors(insist=False)
+
+    def meaning(self, title: str, text: str) -> "Meaning | None":
+        if self.vectors is None or not (title or text):
+            return None
+        from zero_memory.index.semantic import Meaning
+
+        return Meaning(self.vectors.embedder.of_query(title, text), self.vectors)
 
     def store_for(self, scope: str) -> Store:
         return self.personal if SCOPE.require(scope) == PERSONAL else self.shared
@@ -70,7 +90,11 @@ class Catalog:
 
     def reindex(self) -> int:
         with self._mutex:
-            return self._synced_index().rebuild()
+            count = self._synced_index().rebuild()
+            self.vectors = self._load_vectors(insist=True)
+            if self.vectors:
+                self.ask(self.vectors.matrix)
+            return count
 
     def close(self) -> None:
         with self._mutex:
@@ -160,6 +184,13 @@ class Catalog:
         change.finish(commit)
         for warning in change.warnings:
             self.feedback.warn(warning)
+
+    def _load_vectors(self, *, insist: bool) -> "VectorIndex | None":
+        if not (self.user_config.semantic if self._semantic is None else self._semantic):
+            return None
+        from zero_memory.index.semantic import load_vectors
+
+        return load_vectors(self.user_config.model, self.shared.cache, self.feedback, insist=insist)
 
     def _index_change(self, change: "Change") -> None:
         if not change.paths:

@@ -5,10 +5,9 @@ from pathlib import Path
 
 import platformdirs
 
+from zero_memory.config import APP
 from zero_memory.errors import StoreError
 from zero_memory.model.record import digest
-
-APP = "zero-memory"
 
 
 def data_folder() -> Path:

@@ -10,6 +10,7 @@ from zero_memory.cli.views import print_hits
 @click.argument("text", nargs=-1, required=True, metavar="TEXT|-")
 @options.filter_options
 @options.limit_option(5)
+@options.explain_option
 @options.common_options
 def command(text: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find past cases like a symptom, a traceback or a log; - reads stdin."""

@@ -1,0 +1,1 @@
+"""Quality and speed on real bug reports. The method is in docs/benchmarks.md."""
