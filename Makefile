@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install test lint format demo docs wheel
+.PHONY: install test lint format demo docs bench wheel
 
 install: $(VENV)/.runtime
 
@@ -35,6 +35,11 @@ demo: install
 
 docs: install
 	$(BIN)/python docs/generate_reference.py
+
+# DATA is a folder of bug reports: see docs/benchmarks.md. PARTS picks some of the benchmarks.
+bench: $(VENV)/.extra-bench
+	@test -d "$(DATA)" || { echo "Name the data's folder: make bench DATA=path" >&2; exit 2; }
+	$(BIN)/python -m benchmarks "$(DATA)" $(PARTS)
 
 wheel: $(VENV)/.extra-lint
 	$(BIN)/python -m build --wheel --outdir dist

@@ -1,3 +1,4 @@
+import logging
 import os
 import platform
 import sqlite3
@@ -26,6 +27,7 @@ USUAL_PARTS = ("quality", "context", "speed")
 @click.argument("parts", nargs=-1, type=click.Choice(PARTS))
 def main(data: Path, parts: tuple[str, ...]) -> None:
     """Measure zero-memory on the bug reports in DATA."""
+    logging.getLogger("zero_memory").setLevel(logging.ERROR)
     trackers = load_trackers(data)
     versions = f"Python {platform.python_version()}, SQLite {sqlite3.sqlite_version}"
     print(f"{os.cpu_count()} cores, {platform.machine()}, {versions}")

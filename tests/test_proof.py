@@ -141,6 +141,9 @@ def test_a_finding_takes_an_attested_file_and_says_so(repo, work):
 
 
 def test_a_finding_takes_a_run_that_found_nothing(work):
+    work.run(None, ["sh", "-c", "no-such-program"])
+    with pytest.raises(NoProofError, match="could not run"):
+        resolve(work, "IntendedBehavior")
     work.run(None, printing("no match", code=1))
     assert resolve(work, "IntendedBehavior").proof[0]["verified_by"] == "run"
 

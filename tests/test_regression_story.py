@@ -65,3 +65,15 @@ def test_the_demo_tells_the_story():
     assert "Similar cases" in shown.stdout
     assert "Seen before" in shown.stderr
     assert "REGRESSED" in shown.stdout
+
+
+def test_a_failure_that_the_proof_did_not_cover_is_not_the_cases(repo, memory):
+    (repo / "test_cart.py").write_text(TEST)
+    (repo / "cart.py").write_text(BROKEN)
+    (repo / "test_mail.py").write_text("def test_subject():\n    {}['subject']\n")
+    memory.work.new("Checkout crashes")
+    zero("work", "run", "--", "pytest", code=1)
+    (repo / "cart.py").write_text(FIXED)
+    zero("work", "run", "--", "pytest", "test_cart.py")
+    memory.work.resolve(None, "ConfirmedCodeBug", CAUSE)
+    assert zero("run", "--", "pytest", code=1).stderr == ""

@@ -87,7 +87,7 @@ thread 'cart::adds_tax' ({n}) panicked at {root}/src/cart.rs:{n}:9:
 attempt to subtract with overflow
 error: test failed, to rerun pass `--lib`
 """,
-        Failure("panic", "attempt to subtract with overflow", ("cart.rs",)),
+        Failure("panic", "attempt to subtract with overflow", ("cart.rs:adds_tax",)),
         ("cart::adds_tax",),
     ),
 }

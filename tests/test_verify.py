@@ -4,7 +4,9 @@ import sys
 from xml.etree import ElementTree
 
 import pytest
-from helpers import ZERO, commit_all, write_case, zero, zero_json
+from helpers import ZERO, commit_all, git, write_case, zero, zero_json
+
+from zero_memory import Memory
 
 COUNTING = [sys.executable, "-c", "open('runs', 'a').write('x')"]
 
@@ -76,3 +78,19 @@ def test_changed_picks_the_cases_whose_files_differ(repo, store):
     (repo / "b.py").write_text("y\n")
     assert statuses("--changed", "HEAD", "--trust", code=0) == {"b": "holds"}
     assert "no commit" in zero("verify", "--changed=--output=x", code=2).stderr
+
+
+def test_steps_are_not_replayed_and_a_clone_checks_its_own_files(repo, tmp_path, memory):
+    (repo / ".gitignore").write_text("*.txt\n*.patch\n")
+    check = ["sh", "-c", f"cd {repo} && test -f fixed"]
+    memory.work.new("T")
+    for command in (check, ["touch", "fixed"], check):
+        memory.work.run(None, command)
+    memory.work.resolve(None, "ConfirmedCodeBug", "Cause")
+    commit_all()
+    git("clone", "--quiet", repo, tmp_path / "clone")
+    (tmp_path / "clone" / "fixed").unlink()
+    clone = Memory.open(tmp_path / "clone")
+    assert [check.status for check in clone.verify(trust=True)] == ["regressed"]
+    assert not (tmp_path / "clone" / "fixed").exists()
+    assert clone.doctor() == []

@@ -144,7 +144,11 @@ def test_work_run_passes_output_and_exit_code_on(repo):
     done = zero("work", "run", "--", *command, code=3, stdin="out\n", cwd=repo / "sub")
     assert (done.stdout, done.stderr[:4]) == ("out\n", "err\n")
     [event] = zero_json("work", "show")["sessions"][0]["events"]
-    assert (event["folder"], event["exit_code"], event["command"][-1]) == ("sub", 3, "./../x.py")
+    assert (event["folder"], event["exit_code"], event["command"][-1]) == (
+        "sub",
+        3,
+        "{project}/x.py",
+    )
     assert "Cannot run" in zero("work", "run", "--", "no-such-program", code=127).stderr
 
 

@@ -1,6 +1,7 @@
 """The entry point, and the one place where errors become exit codes."""
 
 import io
+import os
 import sys
 
 import click
@@ -41,6 +42,9 @@ def zero() -> None:
 
 
 def main() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        if getattr(sys, name) is None:  # closed by the shell
+            setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="replace")

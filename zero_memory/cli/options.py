@@ -64,6 +64,14 @@ scope_option = click.option(
     type=click.Choice(vocabulary.SCOPES),
     help="Personal records stay out of the repository.",
 )
+file_option = click.option(
+    "--file",
+    "files",
+    multiple=True,
+    type=click.Path(),
+    callback=lambda _context, _parameter, paths: [_from_here(path) for path in paths],
+    help="A file that it concerns. Repeatable.",
+)
 record_options = together(
     click.option("--title", help="What it is about, in one line."),
     type_option,
@@ -74,14 +82,7 @@ record_options = together(
     click.option("--project", help="Default: the store's project."),
     scope_option,
     click.option("--tag", "tags", multiple=True, help="Add a tag. Repeatable."),
-    click.option(
-        "--file",
-        "files",
-        multiple=True,
-        type=click.Path(),
-        callback=lambda _context, _parameter, paths: [_from_here(path) for path in paths],
-        help="A file that it concerns. Repeatable.",
-    ),
+    file_option,
 )
 filter_options = together(
     click.option(

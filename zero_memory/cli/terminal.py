@@ -10,7 +10,7 @@ from zero_memory.cli.output import plain, styled
 from zero_memory.feedback import Feedback
 
 T = TypeVar("T")
-_LONG_WORK = 200
+_LONG_WORK = 100
 
 
 class TerminalFeedback(Feedback):

@@ -39,7 +39,7 @@ def print_hits(hits: Sequence["Hit"], as_json: bool) -> None:
 def hit_text(hit: "Hit") -> str:
     said = details(hit)
     lines = [
-        styled(facts(hit), dim=True),
+        styled(facts(hit) + " · strong match" * hit.strong, dim=True),
         *(f"{name}: {plain(text)}" for name, text in said.items()),
     ]
     if hit.snippet and hit.snippet.strip("…")[:60] not in " ".join(said.values()):
@@ -58,6 +58,13 @@ def rows(records: Sequence["Record"]) -> str:
         + plain(one_line(record.title))
         for record in records
     )
+
+
+def _why(hit: "Hit") -> str:
+    why = hit.explanation
+    signals = " + ".join(f"{name} {part:.2f}" for name, part in why["signals"].items())
+    terms = [*why["terms"], *(f"({term} for {word})" for word, term in why["corrected"].items())]
+    return f"Score {hit.score:.2f} from {signals}; matched {' '.join(terms) or 'no word'}"
 
 
 def _id(record: "Record", width: int = 8) -> str:

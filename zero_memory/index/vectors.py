@@ -53,7 +53,8 @@ class VectorIndex:
         data = self._path.read_bytes() if self._path.exists() else b""
         rows = np.frombuffer(data, self._row, len(data) // self._row.itemsize)
         vectors = rows["vector"].astype(np.float32)
-        return rows[abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < 0.01]
+        whole: NDArray[Any] = rows[abs(np.einsum("ij,ij->i", vectors, vectors) - 1) < 0.01]
+        return whole
 
     def _complete(self, snapshot: Snapshot, wanted: dict[int, int]) -> NDArray[Any]:
         for other_model in set(self._path.parent.glob("vectors-*.bin")) - {self._path}:

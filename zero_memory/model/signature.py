@@ -7,9 +7,10 @@ from zero_memory.model.record import Fields, digest
 
 # A key is an index term that no text can produce. Its second character is its kind.
 KEY_MARK = "§"
-_TEST, _CRASH, _SITE, _MESSAGE = "tcsm"
-# How surely a shared key means the same failure. Many places raise the same message.
-CERTAINTY = {_TEST: 1.0, _CRASH: 1.0, _SITE: 0.8, _MESSAGE: 0.3}
+_TEST, _TEST_ERROR, _CRASH, _SITE, _MESSAGE = "tecsm"
+# How surely a shared key means the same failure. Many places raise the same message, and a test
+# can fail for many reasons.
+CERTAINTY = {_TEST: 0.4, _TEST_ERROR: 1.0, _CRASH: 1.0, _SITE: 0.8, _MESSAGE: 0.3}
 _TELLING_WORDS = 3
 
 
@@ -68,6 +69,8 @@ class Signature(NamedTuple):
 
     def keys(self) -> set[str]:
         found = {_key(_TEST, test) for test in self.tests}
+        errors = {failure.error for failure in self.failures} or {""}
+        found |= {_key(_TEST_ERROR, test, error) for test in self.tests for error in errors}
         for error, message, frames in self.failures:
             telling = len(re.findall(r"(?<!<)\b[^\W\d]{2,}", message)) >= _TELLING_WORDS
             is_assertion = "assert" in f"{error} {message[:12]}".lower()

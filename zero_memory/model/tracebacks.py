@@ -49,8 +49,9 @@ _JAVASCRIPT_FRAME = re.compile(
 _GO_PLACE = re.compile(r"(\S+\.go):\d+(?: \+0x[0-9a-f]+)?$")
 _GO_PANIC = re.compile(r"(?:panic|fatal error): (.*?)(?: \[recovered.*)?$")
 _GO_TEST_MESSAGE = re.compile(r"(\w+_test\.go):\d+: (.+)")
-_RUST_PANIC = re.compile(r"thread '.*panicked at (?:'(.*)', )?(\S+?):\d+:\d+")
+_RUST_PANIC = re.compile(r"thread '([^']*)'.*panicked at (?:'(.*)', )?(\S+?):\d+:\d+")
 _RUST_FRAME = re.compile(r"\d+: (\w+::\S+?)(?:::h[0-9a-f]{16})?$")
+_TAP_ERROR_NAME = re.compile(r"name: '(\w+)'$")
 _PLAIN_ERROR = re.compile(r"\b(?:error|fatal)(?:\[\w+\]| \w+\d)?[:\]] +(.+)", re.IGNORECASE)
 _LIBRARY = re.compile(
     r"-packages[/\\]|[/\\][Ll]ib[/\\]python\d|<frozen|node_modules|^node:|/rustc/|^(?:std|core|alloc)::"
@@ -173,8 +174,10 @@ class _Reader:
 
     def _error(self, text: str) -> bool:
         if panic := _RUST_PANIC.search(text):
-            self._start("panic", panic[1] or "").frames.append(_frame(panic[2], ""))
-            self._message_follows = not panic[1]
+            # A test's thread has the test's name, which is all that a panic says of the function.
+            test = panic[1].rpartition("::")[2] if "::" in panic[1] else ""
+            self._start("panic", panic[2] or "").frames.append(_frame(panic[3], test))
+            self._message_follows = not panic[2]
         elif panic := _GO_PANIC.match(text):
             if not self._previous.startswith("panic: "):
                 self._start("panic", panic[1])
@@ -182,6 +185,8 @@ class _Reader:
             self._start("FAIL", said[2]).frames.append(said[1])
         elif text.startswith("expect("):
             self._start("AssertionError", text.partition(" //")[0])
+        elif (named := _TAP_ERROR_NAME.match(text)) and self._plain:
+            self._start(named[1], self._plain.pop().message.strip("'\""))
         elif error := _ERROR.search(text):
             self._start(*error.groups(""))
         elif plain := _PLAIN_ERROR.search(text):

@@ -69,7 +69,7 @@ def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[
     """Candidates past the re-ranked ones keep their keyword order, so that pages never overlap."""
     nearest = heapq.nlargest(NEAREST, (candidate.closeness for candidate in candidates))
     near = max(LEAST_CLOSENESS, min(nearest, default=0))
-    pool, rest = candidates[:_RERANKED], []
+    pool, rest = candidates[:_RERANKED], list[Candidate]()
     for candidate in candidates[_RERANKED:]:
         (pool if candidate.closeness >= near else rest).append(candidate)
     ranked = ranking.rank(query, pool, corpus.analyzer)

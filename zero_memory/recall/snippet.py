@@ -11,11 +11,13 @@ WIDTH = 200
 _LEAD = 40
 _SCANNED = 3000
 _HEADING_LINE = re.compile(r"^#{2,6} .*$", re.MULTILINE)
+_PROOF_LINE = re.compile(r"^- .*\(sessions/\S+\)$", re.MULTILINE)
 _FENCE_LINE = re.compile(r"^```.*$", re.MULTILINE)
 
 
 def snippet(record: Record, query: Mapping[str, float], analyzer: Analyzer) -> str:
-    sections = _HEADING_LINE.split(_FENCE_LINE.sub("", _around_match(record.content, query)))
+    content = _PROOF_LINE.sub("", record.content) if record.verified else record.content
+    sections = _HEADING_LINE.split(_FENCE_LINE.sub("", _around_match(content, query)))
     texts = filter(None, map(markdown.one_line, [*sections, record.root_cause[:_SCANNED]]))
     windows = ((text, *_best_window(text, query, analyzer)) for text in texts)
     text, _, start = max(windows, key=lambda window: window[1], default=("", 0, 0))

@@ -31,6 +31,8 @@ class Attachment(NamedTuple):
 def read_attachment(path: Path, kind: str | None) -> Attachment:
     if kind not in (None, *KINDS):
         raise InvalidInputError(f"Unknown proof type {kind!r}. Use one of: {', '.join(KINDS)}.")
+    if path.is_dir():
+        raise InvalidInputError(f"{path} is a folder. Attach its files one by one.")
     try:
         data = read_bytes(path.resolve(), ATTACHMENT_BYTES)
     except FileNotFoundError:
@@ -50,8 +52,6 @@ def read_attachment(path: Path, kind: str | None) -> Attachment:
         log.add(text.encode())
         text = log.text()
     name = re.sub(r"[^\w.-]+", "-", path.name).strip(".-")[-80:] or kind
-    # Many repositories ignore such files, and a clone would then lack the proof.
-    name += ".txt" if name.endswith((".log", ".out")) else ""
     return Attachment(name, data if text is None else text, fields)
 
 

@@ -18,9 +18,10 @@ from zero_memory.model.work import Session, Work
 from zero_memory.records import work_files
 from zero_memory.records.catalog import Catalog, holds_record
 from zero_memory.records.change import Change
-from zero_memory.records.draft import Draft, check_text
+from zero_memory.records.draft import Draft, check_text, file_fields
 from zero_memory.records.saving import subject
 from zero_memory.store import git, locate
+from zero_memory.store.files import TEMPORARY_SUFFIX
 from zero_memory.work import attachments, resolving, runs
 from zero_memory.work.journal import Journal
 from zero_memory.work.process import Streams
@@ -110,7 +111,12 @@ class WorkDesk:
                     f"{name} is not text, so it was not checked for secrets."
                 )
             session = journal.session()
-            event = {"kind": work.ATTACHMENT, "name": name, **fields, "attested": attest or None}
+            event = {
+                "kind": work.ATTACHMENT,
+                "name": _origin(Path(path), self._root),
+                **fields,
+                "attested": attest or None,
+            }
             return journal.record(session, event | journal.store_file(session, name, body))
 
     def start_session(self, id: str | None = None) -> Session:
@@ -133,13 +139,20 @@ class WorkDesk:
         fix: str | None = None,
         *,
         tags: OneOrMany = (),
+        files: OneOrMany = (),
         checked: OneOrMany = (),
         not_found: OneOrMany = (),
         conditions: OneOrMany = (),
         commit: bool | None = None,
     ) -> Saved:
         """Write the case. Raises `NoProofError` unless something verifies it."""
-        lists = (many(tags), many(checked), many(not_found), many(conditions))
+        lists = (
+            many(tags),
+            tuple(file_fields(files, self._store.root).get("files", ())),
+            many(checked),
+            many(not_found),
+            many(conditions),
+        )
         verdict = resolving.Verdict(
             OUTCOME.require(outcome), root_cause.strip(), (fix or "").strip(), *lists
         )
@@ -217,6 +230,8 @@ class WorkDesk:
         change.write(
             work_id, work_files.WORK_NAME, document.render(fields, change.redact(description))
         )
+        # Many repositories ignore *.log, *.xml or *.patch, and their clones would lack the proof.
+        change.write(work_id, ".gitignore", f"!*\n*{TEMPORARY_SUFFIX}\n".encode())
         change.subject = subject("open", header["title"])
 
     @contextmanager
@@ -247,3 +262,9 @@ def _require_open(item: Work) -> Work:
             f"{item.short_id} is resolved. Use `zero work reopen {item.short_id}` first."
         )
     return item
+
+
+def _origin(path: Path, root: Path) -> str:
+    """A later report from the same place replaces the earlier one as evidence."""
+    path = path.resolve()
+    return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from zero_memory.model.record import Fields
 from zero_memory.model.work import ATTACHMENT, CODE_CHANGE, RUN
 from zero_memory.work.attachments import DIFF, JUNIT, TEST_LOG
+from zero_memory.work.process import SHELL_CANNOT_RUN
 
 BY_RUN, BY_REPORT, BY_ATTESTATION = "run", "junit", "attested"
 _KEPT_KEYS = ("type", "file", "sha256", "command", "folder", "exit_code", "passed", "failed")
@@ -19,7 +20,7 @@ class Evidence(NamedTuple):
     objections: list[str]
     """Why the others do not."""
     symptoms: list[str]
-    """The files that show the failure."""
+    """The files that show the failure: where some failures are known to be fixed, only those."""
 
     @property
     def verified(self) -> bool:
@@ -28,6 +29,7 @@ class Evidence(NamedTuple):
 
 def weigh(events: Iterable[Fields], outcome: str) -> Evidence:
     evidence = Evidence([], [], [])
+    fixed_symptoms: list[str] = []
     for attempts in _by_subject(events):
         latest = attempts[-1]
         failures = [attempt for attempt in attempts if _failed(attempt)]
@@ -41,7 +43,11 @@ def weigh(events: Iterable[Fields], outcome: str) -> Evidence:
             entry["failed_before"] = True
             evidence.proof.append(_entry(failures[-1]))
         shown = failures[:1] + failures[-1:] or [a for a in attempts if _is_plain_log(a)]
-        evidence.symptoms.extend(dict.fromkeys(attempt["file"] for attempt in shown))
+        files = list(dict.fromkeys(attempt["file"] for attempt in shown))
+        evidence.symptoms.extend(files)
+        fixed_symptoms += files if "failed_before" in entry else []
+    if fixed_symptoms:
+        evidence.symptoms[:] = fixed_symptoms
     evidence.proof.sort(key=lambda entry: "verified_by" not in entry)
     return evidence
 
@@ -87,6 +93,8 @@ def _objection(event: Fields, outcome: str) -> str | None:
         return "is evidence, but nothing verified it" if is_code else "is not attested"
     if event.get("passed") == 0 and not event.get("failed"):
         return "ran no test"
+    if event.get("exit_code") in SHELL_CANNOT_RUN:
+        return "could not run"
     if event.get("interrupted"):
         return "was interrupted"
     if _failed(event) and (is_code or event["kind"] != RUN):

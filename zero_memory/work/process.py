@@ -14,6 +14,7 @@ from zero_memory.errors import CannotRunError, InvalidInputError
 from zero_memory.model.logs import LogBuffer
 
 Streams = tuple[BinaryIO, BinaryIO]
+NOT_EXECUTABLE, NOT_FOUND = SHELL_CANNOT_RUN = (126, 127)
 # A daemon that the command leaves behind may hold its output open for ever.
 _LINGER_SECONDS = 1.0
 
@@ -43,11 +44,12 @@ def run_command(
             stdin=subprocess.DEVNULL if timeout else None,
             stdout=pumps[0].inlet,
             stderr=pumps[-1].inlet,
+            close_fds=bool(timeout),  # `<(...)` and `3>file` pass descriptors on
             start_new_session=bool(timeout),
         )
     except (OSError, ValueError) as error:
         reason = getattr(error, "strerror", error)
-        code = 127 if isinstance(error, FileNotFoundError) else 126
+        code = NOT_FOUND if isinstance(error, FileNotFoundError) else NOT_EXECUTABLE
         hint = (
             "For a shell line, use sh -c." if " " in command[0] else "Check its name and the PATH."
         )
@@ -59,6 +61,8 @@ def run_command(
     seconds = time.monotonic() - started
     for pump in pumps:
         pump.drain()
+        if pump.failure and not isinstance(pump.failure, BrokenPipeError):
+            raise pump.failure
     code = process.returncode
     with lock:
         return Finished(code if code >= 0 else 128 - code, log.text(), seconds, timed_out)
@@ -71,23 +75,31 @@ class _Pump(threading.Thread):
         self._outlet, self.inlet = _channel(target)
         self._writing = 0.0
         self._blocked = False
+        self.failure: OSError | None = None
 
     def start(self) -> None:
         os.close(self.inlet)
         super().start()
 
     def run(self) -> None:
-        # A closed terminal reads as an error. A closed target closes ours, as a pipeline would.
-        with suppress(OSError, ValueError), open(self._outlet, "rb", buffering=0) as source:
-            while chunk := source.read(65536):
+        # A closed terminal reads as an error.
+        with suppress(OSError), open(self._outlet, "rb", buffering=0) as source:
+            while not self.failure and (chunk := source.read(65536)):
                 with self._log_lock:
                     self._log.add(chunk)
                 if self._target:
-                    self._blocked, started = True, time.monotonic()
-                    self._target.write(chunk)
-                    self._target.flush()
-                    self._writing += time.monotonic() - started
-                    self._blocked = False
+                    self._pass_on(chunk, self._target)
+
+    def _pass_on(self, chunk: bytes, target: BinaryIO) -> None:
+        """If this fails, our end closes too, and the command notices as it would in a pipeline."""
+        self._blocked, started = True, time.monotonic()
+        try:
+            target.write(chunk)
+            target.flush()
+        except OSError as error:
+            self.failure = error
+        self._writing += time.monotonic() - started
+        self._blocked = False
 
     def drain(self) -> None:
         """Time spent waiting for a slow reader, such as a pager, does not count."""
@@ -130,13 +142,16 @@ def _signals_left_to(process: "subprocess.Popen[bytes]") -> Iterator[None]:
     if threading.current_thread() is not threading.main_thread():
         yield
         return
-    interrupt = signal.signal(signal.SIGINT, lambda *_: None)
-    terminate = signal.signal(signal.SIGTERM, lambda *_: process.terminate())
+    passed_on = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    earlier = {
+        number: signal.signal(number, lambda n, _: process.send_signal(n)) for number in passed_on
+    }
+    earlier[signal.SIGINT] = signal.signal(signal.SIGINT, lambda *_: None)
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, interrupt)
-        signal.signal(signal.SIGTERM, terminate)
+        for number, handler in earlier.items():
+            signal.signal(number, handler)
 
 
 def _wait_within(process: "subprocess.Popen[bytes]", timeout: float) -> bool:

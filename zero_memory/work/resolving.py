@@ -1,7 +1,6 @@
 """Turns a Work item with verified proof into a case."""
 
 import platform
-from collections.abc import Iterable
 from contextlib import suppress
 from typing import NamedTuple
 
@@ -28,6 +27,7 @@ class Verdict(NamedTuple):
     root_cause: str
     fix: str
     tags: tuple[str, ...]
+    files: tuple[str, ...]
     checked: tuple[str, ...]
     not_found: tuple[str, ...]
     conditions: tuple[str, ...]
@@ -43,6 +43,10 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
 
     began = str(work.fields.get("reopened") or work.fields.get("created"))
     patch, files = diff_since(root, store.root, work.fields.get("commit"), began)
+    files = list(dict.fromkeys([*verdict.files, *files]))
+    if not files and verdict.outcome == CODE_CHANGE and locate.git_root(root):
+        remedy = f"Name the fixed files with `zero mem update {work.short_id} --file PATH`."
+        change.warnings.append(f"No code has changed since this Work began. {remedy}")
     last = work.current_sessions[-1]
     if patch:
         found.proof.append({"type": DIFF} | journal.store_file(last, "diff.patch", patch))
@@ -72,7 +76,7 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
         "commit": commit,
         "created": now,
         "updated": now,
-        "signature": _signature(journal, work, found.symptoms).to_fields(),
+        "signature": _signature(journal, work, found).to_fields(),
         "ruled_out": _notes(work, RULED_OUT),
         "file_digests": code.file_digests(root, files[:_MOST_FILES]),
     } | _circumstances(verdict, work, found, commit)
@@ -126,12 +130,22 @@ def _circumstances(verdict: Verdict, work: Work, found: evidence.Evidence, commi
     }
 
 
-def _signature(journal: Journal, work: Work, symptoms: Iterable[str]) -> Signature:
+def _signature(journal: Journal, work: Work, found: evidence.Evidence) -> Signature:
     signature = read_signature(work.description)
-    for name in symptoms:
+    for name in found.symptoms:
         with suppress(OSError):
             log = journal.change.store.path(work.id, name).read_bytes()
             signature = signature.merged(read_signature(log.decode(errors="replace")))
+    # If the proof ran only some of the tests that failed, the others may have other causes.
+    passing = " ".join(evidence.describe(entry) for entry in found.proof if "verified_by" in entry)
+    if proved := tuple(test for test in signature.tests if test.partition("::")[0] in passing):
+        others = {test.rpartition("::")[2] for test in signature.tests if test not in proved}
+        failures = (
+            f
+            for f in signature.failures
+            if others.isdisjoint(p.partition(":")[2] for p in f.frames)
+        )
+        signature = Signature(tuple(failures), proved)
     return Signature(signature.failures[-_MOST_FAILURES:], signature.tests[:_MOST_TESTS])
 
 

@@ -1,6 +1,6 @@
 """Runs a command as proof, and describes the run so that any clone can repeat it."""
 
-import os
+import re
 import signal
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,6 +14,7 @@ from zero_memory.work import consent
 from zero_memory.work.process import Streams, run_command
 from zero_memory.work.tally import count_tests
 
+ROOT = "{project}"
 _INTERRUPTED = (128 + signal.SIGINT, 128 + signal.SIGTERM)
 
 
@@ -27,9 +28,7 @@ def run_as_proof(
     finished = run_command(command, folder, echo)
     in_project = folder.is_relative_to(root)
     recorded = consent.Command(
-        tuple(
-            _portable(argument, folder, root) if in_project else argument for argument in command
-        ),
+        tuple(_portable(argument, root) for argument in command),
         folder.relative_to(root).as_posix() if in_project else locate.home_relative(folder),
     )
     consent.approve(store, recorded)
@@ -47,8 +46,6 @@ def run_as_proof(
     return event | (tally._asdict() if tally else {}), finished.log
 
 
-def _portable(argument: str, folder: Path, root: Path) -> str:
+def _portable(argument: str, root: Path) -> str:
     """With an absolute path, a clone would check this work tree and not its own."""
-    if not argument.startswith(f"{root}{os.sep}"):
-        return argument
-    return f"./{Path(os.path.relpath(argument, folder)).as_posix()}"
+    return re.sub(rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", ROOT, argument)

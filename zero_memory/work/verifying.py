@@ -8,18 +8,21 @@ from typing import NamedTuple
 from zero_memory.errors import CannotRunError, InvalidInputError
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.redaction import MARK, Redactor
+from zero_memory.model.signature import Signature
+from zero_memory.model.tracebacks import read_signature
 from zero_memory.store import code, git, locate
 from zero_memory.work import consent
 from zero_memory.work.consent import Command
 from zero_memory.work.evidence import BY_RUN
-from zero_memory.work.process import run_command
+from zero_memory.work.process import SHELL_CANNOT_RUN, Finished, run_command
+from zero_memory.work.runs import ROOT
 from zero_memory.work.tally import count_tests
 
 # Worst first: a case is as bad as its worst command.
 REGRESSED, CANNOT_RUN, NOT_RUN, HOLDS = STATUSES = ("regressed", "cannot_run", "not_run", "holds")
 Ask = Callable[[Command, Record], bool]
 _SHOWN_LINES = 30
-_SHELL_CANNOT_RUN = (126, 127)
+_UNAPPROVED = (NOT_RUN, "needs your consent: run this in a terminal, or pass --trust")
 
 
 class Check(NamedTuple):
@@ -38,11 +41,16 @@ class Check(NamedTuple):
 
 
 def commands_of(record: Record) -> list[Command]:
-    return [
-        Command(tuple(map(str, entry["command"])), str(entry.get("folder", ".")))
+    """The passing commands. Where some are tests, the others may be steps such as `sed -i`."""
+    passing = [
+        entry
         for entry in record.proof
         if entry.get("verified_by") == BY_RUN and entry.get("exit_code") == 0
         if isinstance(entry.get("command"), list) and entry["command"]
+    ]
+    tests = [entry for entry in passing if entry.get("failed_before") or entry.get("passed")]
+    return [
+        Command(tuple(map(str, e["command"])), str(e.get("folder", "."))) for e in tests or passing
     ]
 
 
@@ -59,52 +67,66 @@ def verify(
 ) -> Iterator[Check]:
     if not timeout > 0:
         raise InvalidInputError("A time limit is more than 0 seconds.")
-    done: dict[Command, Check] = {}
+    results: dict[Command, Finished | tuple[str, str]] = {}
     for record in records:
         commands = commands_of(record)
         for command in commands:
-            if command in done:
-                continue
-            approved = trust or consent.is_approved(store, command)
-            if not approved and ask and ask(command, record):
-                consent.approve(store, command)
-                approved = True
-            result = _run(command, locate.project_root(store), timeout) if approved else _UNAPPROVED
-            place = "" if command.folder == "." else f" in {command.folder}"
-            done[command] = Check(
-                record,
-                result[0],
-                f"`{shlex.join(command.arguments)}`{place} {result[1]}",
-                result[2],
-            )
-        checks = sorted(
-            (done[command] for command in commands), key=lambda c: STATUSES.index(c.status)
-        )
+            if command not in results:
+                approved = trust or _is_approved(store, command, record, ask)
+                results[command] = (
+                    _run(command, locate.project_root(store), timeout) if approved else _UNAPPROVED
+                )
+        checks = (_check(record, command, results[command]) for command in commands)
         nothing = Check(record, CANNOT_RUN, "its proof has no passing command to run again")
-        yield checks[0]._replace(record=record) if checks else nothing
+        yield min(checks, key=lambda check: STATUSES.index(check.status), default=nothing)
 
 
-_UNAPPROVED = (NOT_RUN, "needs your consent: run this in a terminal, or pass --trust", "")
+def _is_approved(store: Path, command: Command, record: Record, ask: Ask | None) -> bool:
+    if consent.is_approved(store, command):
+        return True
+    if approved := bool(ask and ask(command, record)):
+        consent.approve(store, command)
+    return approved
 
 
-def _run(command: Command, root: Path, timeout: float) -> tuple[str, str, str]:
+def _run(command: Command, root: Path, timeout: float) -> Finished | tuple[str, str]:
+    """How it ended, or else a status and why it did not start."""
     folder = code.inside(root, command.folder)
     if folder is None or not folder.is_dir():
-        return CANNOT_RUN, "needs a folder that is not in this project", ""
+        return CANNOT_RUN, "needs a folder that is not in this project"
     if any(MARK in argument for argument in command.arguments):
-        return CANNOT_RUN, "had a secret in it, which was redacted", ""
+        return CANNOT_RUN, "had a secret in it, which was redacted"
     try:
-        finished = run_command(command.arguments, folder, timeout=timeout)
+        return run_command(
+            [word.replace(ROOT, str(root)) for word in command.arguments], folder, timeout=timeout
+        )
     except CannotRunError:
-        return CANNOT_RUN, "needs a program that is missing or not executable", ""
-    output = "\n".join(line[:500] for line in Redactor()(finished.log).splitlines()[-_SHOWN_LINES:])
+        return CANNOT_RUN, "needs a program that is missing or not executable"
+
+
+def _check(record: Record, command: Command, result: Finished | tuple[str, str]) -> Check:
+    status, reason = _verdict(record, command, result) if isinstance(result, Finished) else result
+    place = "" if command.folder == "." else f" in {command.folder}"
+    log = Redactor()(result.log) if isinstance(result, Finished) and status != HOLDS else ""
+    output = "\n".join(line[:500] for line in log.splitlines()[-_SHOWN_LINES:])
+    return Check(record, status, f"`{shlex.join(command.arguments)}`{place} {reason}", output)
+
+
+def _verdict(record: Record, command: Command, finished: Finished) -> tuple[str, str]:
     tally = count_tests(command.arguments, finished.log)
+    failed = finished.exit_code or (tally and tally.failed)
+    before = Signature.from_fields(record.fields.get("signature")).keys()
     if finished.timed_out:
-        return CANNOT_RUN, f"did not end within the limit of {timeout:g} s", output
+        return CANNOT_RUN, "did not end within the time limit"
+    if failed and before & read_signature(finished.log).keys():
+        return REGRESSED, "fails as it did before the fix"
     if tally and not any(tally):
-        return CANNOT_RUN, "ran no test", output
-    if finished.exit_code in _SHELL_CANNOT_RUN:
-        return CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program", output
-    if finished.exit_code or (tally and tally.failed):
-        return REGRESSED, f"failed (exit code {finished.exit_code})", output
-    return HOLDS, "passed", ""
+        return CANNOT_RUN, "ran no test"
+    if finished.exit_code in SHELL_CANNOT_RUN:
+        return CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program"
+    if failed:
+        return (
+            REGRESSED,
+            f"fails (exit code {finished.exit_code}){', but not as it did before' if before else ''}",
+        )
+    return HOLDS, "passed"

@@ -63,7 +63,7 @@ def command(
         counts = Counter(_LABELS[check.status][0] for check in checks)
         say(
             ", ".join(f"{label}: {n}" for label, n in counts.items())
-            or "No case has a command to run again."
+            or f"No case{' with changed files' if changed else ''} has a command to run again."
         )
     sys.exit(any(check.status != HOLDS for check in checks))
 

@@ -1,3 +1,5 @@
+import os
+
 import click
 
 from zero_memory.cli import options
@@ -13,5 +15,7 @@ from zero_memory.cli.work_views import print_event
 @options.common_options
 def command(words: tuple[str, ...], type: str | None, attest: bool, as_json: bool) -> None:
     """Add a test log, JUnit report, diff, trace or screenshot."""
+    if len(words) > 1 and os.path.isfile(words[0]):
+        raise click.UsageError("Attach one file at a time.")
     id, path = options.id_and_value(words)
     print_event(options.open_memory().work.attach(id, path, type=type, attest=attest), as_json)

@@ -16,6 +16,7 @@ from zero_memory.model.vocabulary import OUTCOMES
 @click.option("--root-cause", help="Why it happened, or what you found.")
 @click.option("--fix", help="What was changed.")
 @click.option("--tag", "tags", multiple=True, help="Add a tag. Repeatable.")
+@options.file_option
 @click.option("--checked", multiple=True, help="What you checked, beside the recorded runs.")
 @click.option("--not-found", multiple=True, help="What you looked for in vain.")
 @click.option("--condition", "conditions", multiple=True, help="A version or setting that applied.")
