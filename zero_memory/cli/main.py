@@ -1,5 +1,7 @@
 """The entry point, and the one place where errors become exit codes."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -12,6 +14,7 @@ from zero_memory.cli.options import store_option
 from zero_memory.cli.output import say_error
 from zero_memory.errors import ZeroMemoryError
 
+_OBJECTS_BETWEEN_COLLECTIONS = 100_000
 COMMANDS = (
     "mem",
     "recall",
@@ -42,6 +45,9 @@ def zero() -> None:
 
 
 def main() -> None:
+    # Start-up makes many objects and no garbage, and at exit there is no point in looking for any.
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    atexit.register(gc.freeze)
     for name in ("stdin", "stdout", "stderr"):
         if getattr(sys, name) is None:  # closed by the shell
             setattr(sys, name, open(os.devnull, "r+", encoding="utf-8"))  # noqa: SIM115

@@ -17,6 +17,7 @@ from zero_memory.index.snapshot import Snapshot
 
 _NAME = "MAIN"
 _BLOCK_POSTINGS = 8192
+_SORT_MIB = 256
 _MERGE_FACTOR = 4
 
 
@@ -49,10 +50,12 @@ class WhooshIndex:
     def commit(self, removed: Iterable[int], added: Iterable[Entry]) -> None:
         from whoosh.codec.whoosh3 import W3Codec
 
+        codec = W3Codec(blocklimit=_BLOCK_POSTINGS, compression=0)
+        # We keep no field lengths, and Whoosh would look for their file once for every posting.
+        codec.length_stats = False
         # Whoosh's own lock is skipped: a lock file of ours already excludes other writers.
-        writer = FileIndex(self._storage, indexname=_NAME).writer(
-            _lk=False, codec=W3Codec(blocklimit=_BLOCK_POSTINGS, compression=0), limitmb=256
-        )
+        index = FileIndex(self._storage, indexname=_NAME)
+        writer = index.writer(_lk=False, codec=codec, limitmb=_SORT_MIB)
         try:
             for number in removed:
                 writer.delete_document(number)

@@ -1,6 +1,5 @@
 """A Work item and its sessions."""
 
-import hashlib
 import re
 from dataclasses import dataclass, field
 from typing import Any
@@ -90,9 +89,3 @@ class Work:
 def session_number(name: str) -> int:
     """0 for a name that is not a session's."""
     return int(name[1:]) if re.fullmatch(r"s[0-9]{1,9}", name) else 0
-
-
-def checksum(data: bytes) -> str:
-    """SHA-256, of text as if its line ends were LF, because git may convert them."""
-    is_text = b"\0" not in data[:8000]
-    return hashlib.sha256(re.sub(rb"(?<!\r)\r++\n", b"\n", data) if is_text else data).hexdigest()

@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 
 from zero_memory.errors import UnreadableError
+from zero_memory.model.checksum import checksum
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Problem
-from zero_memory.model.work import checksum
 from zero_memory.records import work_files
 from zero_memory.store.files import read_bytes
 from zero_memory.store.store import RECORD_NAME, Store

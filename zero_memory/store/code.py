@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
+from zero_memory.model.checksum import checksum
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record
-from zero_memory.model.work import checksum
 
 ABSENT = "absent"
 CHANGED, GONE = "changed", "gone"

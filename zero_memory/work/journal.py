@@ -7,13 +7,13 @@ from itertools import count
 from pathlib import PurePosixPath
 
 from zero_memory.model import dates, document
+from zero_memory.model.checksum import checksum
 from zero_memory.model.record import Fields, is_empty
 from zero_memory.model.work import (
     IDLE_SECONDS,
     IN_PROGRESS,
     Session,
     Work,
-    checksum,
     session_number,
 )
 from zero_memory.records import work_files

@@ -125,8 +125,6 @@ def _verdict(record: Record, command: Command, finished: Finished) -> tuple[str,
     if finished.exit_code in SHELL_CANNOT_RUN:
         return CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program"
     if failed:
-        return (
-            REGRESSED,
-            f"fails (exit code {finished.exit_code}){', but not as it did before' if before else ''}",
-        )
+        difference = ", but not as it did before" if before else ""
+        return REGRESSED, f"fails (exit code {finished.exit_code}){difference}"
     return HOLDS, "passed"
