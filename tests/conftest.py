@@ -1,10 +1,15 @@
 import os
 import shutil
+from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, Listener, new_repository
+from helpers import EXAMPLES, Listener, missing, new_repository
 
 from zero_memory import Memory
+from zero_memory.config import UserConfig
+
+# Models are too large to fetch for each test, so they alone stay in the user's cache.
+os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
 
 
 @pytest.fixture(autouse=True)
@@ -53,3 +58,15 @@ def listener():
 def memory(store, listener):
     with Memory.open(feedback=listener) as opened:
         yield opened
+
+
+@pytest.fixture(scope="session")
+def model_folder():
+    """The real model, downloaded once."""
+    from huggingface_hub import hf_hub_download
+
+    try:
+        hf_hub_download(UserConfig().model, "onnx/model_quantized.onnx")
+        return Path(hf_hub_download(UserConfig().model, "tokenizer.json")).parent
+    except Exception as error:
+        missing(f"The embedding model ({error})")

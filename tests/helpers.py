@@ -22,6 +22,7 @@ class Listener(Feedback):
     def __init__(self):
         self.warnings = []
         self.indexed = []
+        self.embedded = 0
 
     def warn(self, message):
         self.warnings.append(message)
@@ -29,6 +30,7 @@ class Listener(Feedback):
     def track(self, items, label):
         if label == "Indexing":
             self.indexed += [record_id for _, record_id in items]
+        self.embedded += len(items) * (label == "Embedding")
         return items
 
 

@@ -10,7 +10,7 @@ from itertools import chain, pairwise
 import Stemmer
 
 from zero_memory.config import NO_STEMMING
-from zero_memory.index.stopwords import ENGLISH, STOPWORDS
+from zero_memory.index.stopwords import ENGLISH, EVERYDAY, STOPWORDS
 
 # A word, or words joined as in `auth.rs`, `N+1`, `utf-8` and `std::io`, or `C++` and `C#`.
 _LETTER = r"[\w\u0300-\u036f\u0900-\u0e4e]"
@@ -42,6 +42,7 @@ class Analyzer:
             str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
         )
         self._stopwords = STOPWORDS.get(language, ENGLISH)
+        self.everyday_terms = frozenset(map(self.stem, EVERYDAY))
         self.token_terms = lru_cache(maxsize=100_000)(self._token_terms)
 
     def counts(self, text: str) -> Counter[str]:

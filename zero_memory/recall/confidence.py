@@ -13,7 +13,7 @@ from zero_memory.recall.ranking import Ranked
 
 _RIVALS = 4
 _LETTERS_BONUS = 0.3
-_LEAST_LEAD = 0.605
+_LEAST_LEAD = 0.595
 _LEAST_RESEMBLANCE = 0.9
 _LEAST_TERMS = 2
 # A problem that was recorded many times has no lead, but is still the same problem.
@@ -32,7 +32,8 @@ def is_strong(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
         return True
     # The same message from another place reads alike, but only the titles can say that it is.
     titles_agree = len(hit.profile.title_terms & query.profile.title_terms) >= _LEAST_TERMS
-    if same_failure and query.has_frames and not titles_agree:
+    has_frames = any(failure.frames for failure in query.symptom.signature.failures)
+    if same_failure and has_frames and not titles_agree:
         return False
     shared, resemblance = _resemblance(query, hit)
     if shared < _LEAST_TERMS or resemblance < _LEAST_RESEMBLANCE:
@@ -47,14 +48,16 @@ def is_similar(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
     """Worth showing to someone who has asked: more than a word that happens to be shared."""
     shared, resemblance = _resemblance(query, hit)
     enough = _SOME_RESEMBLANCE if shared >= _LEAST_TERMS else _RESEMBLANCE_BY_ONE_TERM
-    is_alike = resemblance >= enough or hit.candidate.closeness >= _CLOSE_IN_MEANING
+    is_alike = (
+        shared > 0 and resemblance >= enough
+    ) or hit.candidate.closeness >= _CLOSE_IN_MEANING
     return is_alike and hit.score >= _SHARE_OF_BEST * ranking[0].score
 
 
 def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:
-    """The number of shared terms; and the shares of the two titles plus the letter cosine."""
+    """The number of telling terms shared; and the shares of the two titles plus the letter cosine."""
     asked, title = query.profile.title_terms, hit.profile.title_terms
     in_title = (title & query.rarity.keys()) - query.corrected.keys()
     shared = (hit.candidate.matched - query.corrected.keys()) | in_title
     shares = len(asked & shared) / (len(asked) or 1) + len(in_title) / (len(title) or 1)
-    return len(shared), shares + hit.signals.letters
+    return len(shared - query.everyday), shares + hit.signals.letters

@@ -30,11 +30,12 @@ class Query(NamedTuple):
     """The title's pairs of neighbouring words."""
     corrected: dict[str, str]
     """Terms that were tried in place of a word that no record has, each with that word."""
-    has_frames: bool
+    symptom: Symptom
+    everyday: frozenset[str] = frozenset()
 
 
 def build_query(symptom: Symptom, corpus: Corpus) -> Query:
-    title, description, signature = symptom
+    title, description, signature, _ = symptom
     analyzer = corpus.analyzer
     in_title, in_opening, in_text = (
         analyzer.telling_counts(text) for text in (title, description[:OPENING], description)
@@ -67,7 +68,8 @@ def build_query(symptom: Symptom, corpus: Corpus) -> Query:
         profile(title, description, analyzer)._replace(title_terms=frozenset(in_title)),
         tuple(f" {first} {second} " for first, second in pairwise(words_of(title))),
         corrected,
-        any(failure.frames for failure in signature.failures),
+        symptom,
+        analyzer.everyday_terms,
     )
 
 

@@ -28,9 +28,10 @@ class Signals(NamedTuple):
 
 
 WEIGHTS = Signals(keywords=0.40, letters=0.24, title=0.24, coverage=0.09, phrases=0.03)
-_SIGNATURE_WEIGHT = 0.5
-_MEANING_WEIGHT = 1.0
-_ENOUGH_COVERAGE = 0.5
+# A report's own words say more than the traceback in it, and more than its vector.
+_SIGNATURE_IN_OUTPUT, _SIGNATURE_IN_REPORT = 0.5, 0.15
+_MEANING_OF_PHRASE, _MEANING_OF_REPORT = 1.3, 0.5
+_STRAY_COVERAGE, _ENOUGH_COVERAGE = 0.35, 0.6
 _VERIFIED, _IMPORTED, _SUPERSEDED = 1.06, 0.97, 0.8
 
 
@@ -64,23 +65,34 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
     ]
     outdated = _outdated([candidate.record for candidate in candidates])
     has_vectors = any(candidate.closeness for candidate in candidates)
-    # Scaling makes even one stray word a best match. Then meaning must be able to outweigh it.
-    words_say = min(1, max((s.coverage for s in signals), default=0) / _ENOUGH_COVERAGE) ** 2
+    words_say = _say_of_words(query, signals)
+    meaning_weight = (_MEANING_OF_REPORT if query.symptom.text else _MEANING_OF_PHRASE) * (
+        2 - words_say
+    )
+    signature_weight = _SIGNATURE_IN_OUTPUT if query.symptom.is_output else _SIGNATURE_IN_REPORT
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
         parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
         standing = _SUPERSEDED if candidate.record.id in outdated else _trust(candidate.record)
         # Not scaled to the best: a message that is merely the same must stay a small help.
-        signature = _SIGNATURE_WEIGHT * certainty(candidate.matched)
+        signature = signature_weight * certainty(candidate.matched)
         keyword_score = (sum(parts.values()) + signature) * standing
         if has_vectors:
             parts = {name: part * words_say for name, part in parts.items()}
-            parts["meaning"] = _MEANING_WEIGHT * max(candidate.closeness, 0)
+            parts["meaning"] = meaning_weight * max(candidate.closeness, 0)
         parts["signature"] = signature
         ranked.append(
             Ranked(candidate, profile, values, parts, keyword_score, sum(parts.values()) * standing)
         )
     return sorted(ranked, key=lambda item: -item.score)
+
+
+def _say_of_words(query: Query, signals: Sequence[Signals]) -> float:
+    """Scaling makes even one stray word a best match. Then meaning must be able to outweigh it."""
+    if query.symptom.text:
+        return 1.0
+    best = max((values.coverage for values in signals), default=0)
+    return min(1.0, max(0.1, (best - _STRAY_COVERAGE) / (_ENOUGH_COVERAGE - _STRAY_COVERAGE)))
 
 
 def _letter_cosines(query: Profile, profiles: Sequence[Profile]) -> Iterator[float]:

@@ -18,6 +18,8 @@ class Symptom(NamedTuple):
     title: str
     text: str = ""
     signature: Signature = Signature()
+    is_output: bool = False
+    """A program said this, and no person chose the title."""
 
 
 def from_report(title: str, description: str = "") -> Symptom:
@@ -37,14 +39,14 @@ def from_output(output: str) -> Symptom:
     lines = output.strip().splitlines()
     signature = _signature(output) if len(lines) > 1 or ": " in output else Signature()
     if len(lines) <= 1:
-        return from_report(output)._replace(signature=signature)
+        return from_report(output)._replace(signature=signature, is_output=bool(signature))
     if len(lines) > _LOG_LINES:
         lines = ([line for line in lines if _ALARMING.search(line)] or lines)[-_LOG_LINES:]
     if not signature:
         return from_report("\n".join(lines))
     last = Signature(signature.failures[-1:], signature.tests[:1]).without_frames()
     text = "\n".join([signature.words(), *lines])
-    return Symptom(one_line(last.words(), _TITLE_LENGTH), text[:_TEXT_LENGTH], signature)
+    return Symptom(one_line(last.words(), _TITLE_LENGTH), text[:_TEXT_LENGTH], signature, True)
 
 
 def _signature(text: str) -> Signature:
