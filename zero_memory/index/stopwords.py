@@ -2,11 +2,11 @@
 
 _ENGLISH = """
 a about after again all also am an and any are as at be because been before being both but by can
-cannot could did do does doing don done each for from get gets got had has have having he her here him his
-how i if in into is it its just ll m may me might more most much must my no nor not now of off on
-once one only or other our out over own please re s same shall she should so some such t than that
-the their them then there these they this those through to too up us ve very was we were what when
-where whether which while who whom why will with would you your
+cannot could did do does doing don done each for from get gets got had has have having he her here
+him his how i if in into is it its just ll m may me might more most much must my no nor not now of
+off on once one only or other our out over own please re s same shall she should so some such t than
+that the their them then there these they this those through to too up us ve very was we were what
+when where whether which while who whom why will with would you your
 """
 _SPANISH = """
 a al algo como con cual cuando de del desde donde e el ella ellos en entre era es esa ese eso esta
@@ -21,8 +21,8 @@ STOPWORDS["es"] = STOPWORDS["spanish"]
 
 # These help to rank, but any two texts about software share some of them by chance.
 _EVERYDAY = """
-add bug call case change check code continue create doc error fail failure file find fix function good
-help issue let like look make need new ok pass problem remove run see show still test thank thing think
-try update use want way work write wrong
+add bug call case change check code continue create doc error fail failure file find fix function
+good help issue let like look make need new ok pass problem remove run see show still test thank
+thing think try update use want way work write wrong
 """
 EVERYDAY = tuple(_EVERYDAY.split())

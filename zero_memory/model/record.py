@@ -121,7 +121,9 @@ class Record:
     @property
     def superseded(self) -> bool:
         status = self.text("status").lower()
-        return "superseded_by" in self.fields or status.startswith(("super", "deprecated"))
+        return "superseded_by" in self.fields or status.startswith(
+            ("super", "deprecated", "rejected")
+        )
 
     @property
     def short_id(self) -> str:

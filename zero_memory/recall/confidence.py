@@ -55,7 +55,7 @@ def is_similar(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
 
 
 def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:
-    """The number of telling terms shared; and the shares of the two titles plus the letter cosine."""
+    """How many telling terms are shared; and both titles' shares plus the letter cosine."""
     asked, title = query.profile.title_terms, hit.profile.title_terms
     in_title = (title & query.rarity.keys()) - query.corrected.keys()
     shared = (hit.candidate.matched - query.corrected.keys()) | in_title
