@@ -37,6 +37,12 @@ class StoreError(ZeroMemoryError):
     code = "store_error"
 
 
+class BusyError(StoreError):
+    """Another process is in the way, and the caller would not wait any longer."""
+
+    code = "busy"
+
+
 class UnreadableError(ZeroMemoryError):
     """A file cannot be understood. It is left as it is."""
 

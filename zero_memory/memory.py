@@ -7,14 +7,15 @@ from __future__ import annotations
 
 import builtins
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Self, Unpack
 
 from zero_memory.config import StoreConfig, checked_language
-from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.errors import BusyError, ConflictError, InvalidInputError
 from zero_memory.feedback import Feedback
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, many, project_names
 from zero_memory.model.vocabulary import OUTCOME, PROJECT, TYPE
@@ -24,6 +25,8 @@ from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
 
 if TYPE_CHECKING:
+    from zero_memory.capture.inbox import Inbox
+    from zero_memory.capture.keeping import CaptureReport
     from zero_memory.model.dates import DateOrder
     from zero_memory.model.record import Fields, Record
     from zero_memory.model.results import Hit, Problem, Saved
@@ -40,8 +43,8 @@ Sort = Literal["relevance", "newest", "oldest"]
 class Memory:
     """A project's memory, with the user's personal records. Safe to share between threads."""
 
-    def __init__(self, root: Path, feedback: Feedback, semantic: bool | None = None) -> None:
-        self._catalog = Catalog(root, feedback, semantic)
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
 
     @classmethod
     def open(
@@ -50,12 +53,14 @@ class Memory:
         *,
         feedback: Feedback | None = None,
         semantic: bool | None = None,
+        hurried: bool = False,
     ) -> Self:
         """Open the store at `path`, or find it. Nothing is created until the first write.
 
-        `semantic` overrides the user's setting.
+        `semantic` overrides the user's setting. When `hurried`, no call waits for a long index
+        build: it answers from the index as it is, and `is_behind` says so.
         """
-        return cls(locate.find_store(path), feedback or Feedback(), semantic)
+        return cls(Catalog(locate.find_store(path), feedback or Feedback(), semantic, hurried))
 
     def close(self) -> None:
         self._catalog.close()
@@ -74,6 +79,10 @@ class Memory:
     @property
     def config(self) -> StoreConfig:
         return self._catalog.config
+
+    @property
+    def is_behind(self) -> bool:
+        return self._catalog.is_behind
 
     def init(
         self,
@@ -228,7 +237,9 @@ class Memory:
 
     def seen_before(self, output: str, limit: int = 3) -> builtins.list[Hit]:
         """Only the hits that are sure enough to be shown unasked."""
-        return [hit for hit in self.recall(output, limit=limit) if hit.strong]
+        return [
+            hit for hit in self.recall(output, limit=limit) if hit.strong and hit.type != "summary"
+        ]
 
     def similar(self, title: str, description: str = "", limit: int = 3) -> builtins.list[Similar]:
         """The cases and fixes that are like a problem, with their most productive sessions."""
@@ -239,6 +250,62 @@ class Memory:
             Request(symptom.from_report(title, description), wanted, limit, only_similar=True)
         )
         return [with_sessions(hit, self._catalog.store_for(hit.scope)) for hit in hits]
+
+    def related(self, record: Record, limit: int = 5) -> builtins.list[Hit]:
+        """Other records that are like this one."""
+        asked = symptom.from_report(record.title, record.content)
+        return self._find(
+            Request(asked, self._filters({}, limit), limit, only_similar=True, besides=record.id)
+        )
+
+    def timeline(self, id: str, before: int = 5, after: int = 5) -> builtins.list[Record]:
+        """A record among those of its project that came just before and after it."""
+        from zero_memory.records.timeline import timeline
+
+        return timeline(self._catalog, self.get(id), max(0, before), max(0, after))
+
+    @cached_property
+    def inbox(self) -> Inbox:
+        """Captured guesses, to accept or drop."""
+        from zero_memory.capture.inbox import Inbox
+
+        return Inbox(self._catalog)
+
+    def capture(
+        self, text: str, *, speaker: str = "agent", source: str = "text", session: str | None = None
+    ) -> CaptureReport:
+        """Save what an `agent` or a `user` states in a message, and queue what they hint at."""
+        from zero_memory.capture import conversation
+
+        return conversation.capture_text(
+            self._catalog, text, speaker, source, session, self._echoes
+        )
+
+    def capture_git(
+        self,
+        since: str | None = None,
+        *,
+        last: int | None = None,
+        commits: Sequence[str] = (),
+        dry_run: bool = False,
+    ) -> CaptureReport:
+        """Capture from all commits, those after `since`, the `last` few, or the named ones."""
+        from zero_memory.capture import git_history
+
+        return git_history.capture_git(self._catalog, since, last, commits, dry_run)
+
+    def capture_adrs(self, files: OneOrMany) -> CaptureReport:
+        """Capture those of these files, named from the project's root, that are decision records."""
+        from zero_memory.capture import adrs, keeping
+
+        adrs.capture_adrs(self._catalog, many(files), report := keeping.CaptureReport())
+        return report
+
+    def save_session_summary(self, title: str, content: str, *, source: str, session: str) -> Saved:
+        """Save or replace the personal summary of an agent's session."""
+        from zero_memory.capture import conversation
+
+        return conversation.save_summary(self._catalog, source, session, title, content)
 
     @cached_property
     def work(self) -> WorkDesk:
@@ -362,6 +429,11 @@ class Memory:
     def reindex(self) -> int:
         """Build the index anew, and return the number of records in it."""
         return self._catalog.reindex()
+
+    def _echoes(self, statement: str) -> builtins.list[Hit]:
+        with suppress(BusyError):
+            return self.search(statement, 3, project=self.config.project)
+        return []
 
     def _find(self, request: Request) -> builtins.list[Hit]:
         request = self._with_meaning(request)

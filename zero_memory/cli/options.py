@@ -112,6 +112,10 @@ def limit_option(default: int | None) -> Callable[[F], F]:
     )
 
 
+def named_store() -> str | None:
+    return click.get_current_context().meta.get(_STORE) or os.environ.get("ZERO_MEMORY_DIR")
+
+
 def open_memory(*, must_exist: bool = False) -> "Memory":
     """The store that the command line names, closed when the command ends.
 
@@ -121,7 +125,7 @@ def open_memory(*, must_exist: bool = False) -> "Memory":
     from zero_memory.memory import Memory
 
     context = click.get_current_context()
-    named = context.meta.get(_STORE) or os.environ.get("ZERO_MEMORY_DIR")
+    named = named_store()
     memory = context.with_resource(Memory.open(named, feedback=TerminalFeedback()))
     if must_exist and named and not memory.root.exists():
         raise StoreError(f"There is no store at {memory.root}. Check the path.")

@@ -2,22 +2,24 @@
 
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from typing import NamedTuple, TypeVar
 
-from zero_memory.errors import StoreError, ZeroMemoryError
+from zero_memory.errors import BusyError, StoreError, ZeroMemoryError
 from zero_memory.feedback import Feedback
 from zero_memory.index import entry, labels, schema
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.snapshot import Snapshot
 from zero_memory.index.whoosh_index import WhooshIndex
-from zero_memory.store.lock import locked
+from zero_memory.store.lock import PATIENCE_SECONDS, locked
 from zero_memory.store.stamp import read_stamp
 from zero_memory.store.store import Store
 
 RESCAN_SECONDS = 1.5
 # File times tick as slowly as every 2 s. An edit in the same tick may leave the status unchanged.
 _TICK_NANOSECONDS = 2 * 10**9
+_HURRIED_SECONDS = 0.3
+_HURRIED_FILES = 250
 
 T = TypeVar("T")
 _File = tuple[Store, str]
@@ -31,8 +33,13 @@ class _Difference(NamedTuple):
 class SyncedIndex:
     """One index over several stores, so that their records rank on one scale."""
 
-    def __init__(self, stores: Sequence[Store], language: str, feedback: Feedback) -> None:
+    def __init__(
+        self, stores: Sequence[Store], language: str, feedback: Feedback, hurried: bool = False
+    ) -> None:
+        """When `hurried`, long work is left undone, and `is_behind` says so."""
         self.language = language
+        self.is_behind = False
+        self._hurried = hurried
         self._stores = stores
         self._feedback = feedback
         self._analyzer = Analyzer(language)
@@ -51,7 +58,7 @@ class SyncedIndex:
             raise
         except Exception:
             self.expire()
-        with locked(self._lock):
+        with self._locked():
             try:
                 # What looked like damage may have been another process's rebuild.
                 self._whoosh.close()
@@ -62,7 +69,7 @@ class SyncedIndex:
                 return question(self._rebuild())
 
     def rebuild(self) -> int:
-        with locked(self._lock):
+        with self._locked():
             return self._rebuild().size
 
     def expire(self) -> None:
@@ -73,7 +80,7 @@ class SyncedIndex:
         """Index this process's own write without a scan. The caller holds the store's lock."""
         scanned, self._scanned = self._scanned, float("-inf")
         if ids:
-            with locked(self._lock):
+            with self._locked():
                 self._snapshot = None
                 scope = [labels.label("scope", store.scope)]
                 removed = self._whoosh.snapshot().labelled(map(labels.id_label, ids), scope)
@@ -85,6 +92,9 @@ class SyncedIndex:
     def close(self) -> None:
         self._whoosh.close()
         self.expire()
+
+    def _locked(self) -> AbstractContextManager[None]:
+        return locked(self._lock, _HURRIED_SECONDS if self._hurried else PATIENCE_SECONDS)
 
     def _current(self) -> Snapshot:
         started, stamps = time.monotonic(), [read_stamp(store) for store in self._stores]
@@ -100,9 +110,14 @@ class SyncedIndex:
         difference = self._scan(snapshot)
         if not any(difference):
             return snapshot
-        with locked(self._lock):
-            latest = self._whoosh.snapshot()
-            return self._apply(difference if latest is snapshot else self._scan(latest))
+        try:
+            with self._locked():
+                latest = self._whoosh.snapshot()
+                return self._apply(difference if latest is snapshot else self._scan(latest))
+        except BusyError:
+            if not self._hurried:
+                raise
+            return self._whoosh.snapshot()
 
     def _scan(self, snapshot: Snapshot) -> _Difference:
         started = time.time_ns()
@@ -129,9 +144,14 @@ class SyncedIndex:
         return self._whoosh.snapshot()
 
     def _commit(self, difference: _Difference) -> None:
+        if self._hurried and len(difference.added) > _HURRIED_FILES:
+            self.is_behind = True
+            raise BusyError("The index is being built. Try again in a moment.")
         files = self._feedback.track(difference.added, "Indexing")
         entries = (entry.read_entry(store, record_id, self._analyzer) for store, record_id in files)
-        self._whoosh.commit(difference.removed, filter(None, entries))
+        self._whoosh.commit(
+            difference.removed, filter(None, entries), _HURRIED_FILES if self._hurried else None
+        )
 
     def _rebuild(self) -> Snapshot:
         self.expire()

@@ -4,6 +4,7 @@ import os
 import shutil
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -47,7 +48,9 @@ class WhooshIndex:
             self._check_untouched(reader)
         return self._snapshot
 
-    def commit(self, removed: Iterable[int], added: Iterable[Entry]) -> None:
+    def commit(
+        self, removed: Iterable[int], added: Iterable[Entry], largest_merge: int | None
+    ) -> None:
         from whoosh.codec.whoosh3 import W3Codec
 
         codec = W3Codec(blocklimit=_BLOCK_POSTINGS, compression=0)
@@ -61,7 +64,7 @@ class WhooshIndex:
                 writer.delete_document(number)
             for entry in added:
                 writer.add_document(**schema.document(entry))
-            writer.commit(mergetype=_merge_by_size)
+            writer.commit(mergetype=partial(_merge_by_size, largest=largest_merge))
         except BaseException:
             with suppress(Exception):
                 writer.cancel()
@@ -96,7 +99,7 @@ class WhooshIndex:
                 raise DamagedIndexError(f"{self._folder} was changed from outside")
 
 
-def _merge_by_size(writer: Any, segments: list[Any]) -> list[Any]:
+def _merge_by_size(writer: Any, segments: list[Any], largest: int | None) -> list[Any]:
     """Merge the small segments once they add up to the next one, and drop mostly deleted ones.
 
     Single saves then leave a few segments, and each record is rewritten only a few times.
@@ -107,9 +110,11 @@ def _merge_by_size(writer: Any, segments: list[Any]) -> list[Any]:
     total, merged = writer.doc_count(), 0
     for position, segment in enumerate(by_size, start=1):
         total += segment.doc_count()
+        if largest and total > largest:
+            break
         if total >= _MERGE_FACTOR * segment.doc_count():
             merged = position
-    kept = [s for s in by_size[merged:] if s.deleted_count() <= s.doc_count()]
+    kept = [s for s in by_size[merged:] if largest or s.deleted_count() <= s.doc_count()]
     for segment in segments:
         if segment.doc_count() and not any(segment is other for other in kept):
             with SegmentReader(writer.storage, writer.schema, segment) as reader:

@@ -33,6 +33,8 @@ class Request(NamedTuple):
     sort: str = "relevance"
     explain: bool = False
     only_similar: bool = False
+    besides: str = ""
+    """The id of a record to leave out, so that the others are not measured against it."""
     meaning: "Meaning | None" = None
 
 
@@ -51,9 +53,8 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
     end = request.offset + request.limit
     by_date = request.sort != "relevance"
     wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)
-    matches = _matches(
-        query, corpus.candidates(query.weights, request.filters, wanted, request.meaning), corpus
-    )
+    candidates = corpus.candidates(query.weights, request.filters, wanted, request.meaning)
+    matches = _matches(query, [c for c in candidates if c.record.id != request.besides], corpus)
     if request.only_similar:
         matches = [match for match in matches if match.strong or match.similar]
     if by_date:

@@ -9,10 +9,9 @@ from typing import TYPE_CHECKING, TypeVar
 
 from zero_memory.config import StoreConfig, UserConfig
 from zero_memory.errors import (
-    AmbiguousIdError,
+    BusyError,
     NotFoundError,
     StoreError,
-    UnreadableError,
 )
 from zero_memory.feedback import Feedback
 from zero_memory.index import labels
@@ -21,9 +20,10 @@ from zero_memory.index.sync import SyncedIndex
 from zero_memory.model.filters import project_names
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PERSONAL, SCOPE
+from zero_memory.records.ids import Place, holds_record, locate_in
 from zero_memory.store import code, locate, stamp
-from zero_memory.store.lock import locked
-from zero_memory.store.store import RECORD_NAME, Store
+from zero_memory.store.lock import PATIENCE_SECONDS, locked
+from zero_memory.store.store import Store
 
 if TYPE_CHECKING:
     from zero_memory.index.semantic import Meaning
@@ -31,11 +31,13 @@ if TYPE_CHECKING:
     from zero_memory.records.change import Change
 
 T = TypeVar("T")
-Place = tuple[Store, str]
+_HURRIED_SECONDS = 5
 
 
 class Catalog:
-    def __init__(self, root: Path, feedback: Feedback, semantic: bool | None = None) -> None:
+    def __init__(
+        self, root: Path, feedback: Feedback, semantic: bool | None = None, hurried: bool = False
+    ) -> None:
         self.feedback = feedback
         self.personal = Store.personal()
         self.shared = self.personal if root == self.personal.root else Store(root)
@@ -43,6 +45,7 @@ class Catalog:
         self._mutex = threading.RLock()
         self._config: tuple[object, StoreConfig] | None = None
         self._semantic = semantic
+        self._hurried = hurried
         self._reported_unreadable = 0
         self._index: SyncedIndex | None = None
 
@@ -71,6 +74,10 @@ class Catalog:
         from zero_memory.index.semantic import Meaning
 
         return Meaning(self.vectors.embedder.of_query(title, text), self.vectors)
+
+    @property
+    def is_behind(self) -> bool:
+        return self._index is not None and self._index.is_behind
 
     def store_for(self, scope: str) -> Store:
         return self.personal if SCOPE.require(scope) == PERSONAL else self.shared
@@ -104,29 +111,12 @@ class Catalog:
     def locate(
         self, prefix: str, holds: Callable[[Store, str], object] | None = None, noun: str = "record"
     ) -> Place:
-        """The one folder whose name starts with `prefix` and which `holds` what is asked for."""
-        holds = holds or holds_record
-        prefix = prefix.strip()
-        for store in self.stores:
-            with suppress(UnreadableError, OSError, ValueError):
-                if holds(store, prefix):
-                    return store, prefix
-        found = [
-            (store, name)
-            for store in self.stores
-            for name in store.ids()
-            if prefix and name.startswith((prefix, prefix.lower())) and holds(store, name)
-        ]
-        if len(found) > 1:
-            names = ", ".join(sorted(name for _, name in found)[:5])
-            raise AmbiguousIdError(
-                f"{len(found)} ids start with {prefix!r} ({names}). Give more of it."
-            )
-        if not found and "/" in prefix and noun == "record" and (known := self.with_topic(prefix)):
-            return self.store_for(known.scope), known.id
-        if not found:
-            raise NotFoundError(f"No {noun} has the id {prefix[:80]!r}. {_WHERE_TO_LOOK[noun]}")
-        return found[0]
+        try:
+            return locate_in(self.stores, prefix, holds or holds_record, noun)
+        except NotFoundError:
+            if noun == "record" and "/" in prefix and (known := self.with_topic(prefix)):
+                return self.store_for(known.scope), known.id
+            raise
 
     def changed_files(self, record: Record) -> dict[str, str]:
         """A personal record from another project names that project's files, not ours."""
@@ -153,7 +143,12 @@ class Catalog:
             ordered = sorted(index.newest_first(found), key=lambda n: n not in index.unreadable)
             return [index.record(number) for number in ordered]
 
-        return self.ask(find)
+        try:
+            return self.ask(find)
+        except BusyError:
+            if not self._hurried:
+                raise
+            return []  # a possible twin is a lesser harm than a lost statement
 
     @contextmanager
     def changing(self, store: Store, commit: bool | None = None) -> Iterator["Change"]:
@@ -166,7 +161,10 @@ class Catalog:
             with suppress(StoreError):
                 self.ask(lambda index: None)
             try:
-                with locked(store.cache / "write.lock"):
+                with locked(
+                    store.cache / "write.lock",
+                    _HURRIED_SECONDS if self._hurried else PATIENCE_SECONDS,
+                ):
                     if stamp.was_interrupted(store):
                         self._synced_index().expire()
                     # The stamp is about to be ours, so first take in what others have written.
@@ -208,17 +206,5 @@ class Catalog:
         language = self.config.language
         if self._index is None or self._index.language != language:
             self.close()
-            self._index = SyncedIndex(self.stores, language, self.feedback)
+            self._index = SyncedIndex(self.stores, language, self.feedback, self._hurried)
         return self._index
-
-
-def holds_record(store: Store, record_id: str) -> bool:
-    path = store.path(record_id, "history").with_name(RECORD_NAME)
-    return path.is_symlink() or path.exists()
-
-
-_WHERE_TO_LOOK = {
-    "record": "`zero mem list` shows the ids, and `zero mem restore` undoes a deletion.",
-    "Work": "`zero work list --all` shows the ids.",
-    "deleted record": "`zero mem list --deleted` shows what can be restored.",
-}

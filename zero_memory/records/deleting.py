@@ -5,8 +5,9 @@ from contextlib import suppress
 from zero_memory.errors import NotFoundError, UnreadableError
 from zero_memory.model.record import Record
 from zero_memory.model.results import Saved
-from zero_memory.records.catalog import Catalog, holds_record
+from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft
+from zero_memory.records.ids import holds_record
 from zero_memory.records.saving import require_free_topic, subject
 from zero_memory.records.work_files import WORK_NAME, holds_work
 from zero_memory.store import history

@@ -10,7 +10,9 @@ from pathlib import Path
 _PATIENCE_SECONDS = 60
 
 
-def ask_git(folder: Path, *arguments: str) -> str | None:
+def ask_git(
+    folder: Path, *arguments: str, patience: float | None = _PATIENCE_SECONDS
+) -> str | None:
     """What git prints, or None if it is missing or fails."""
     command = ["git", "-c", "core.quotepath=off", "--no-optional-locks", "--literal-pathspecs"]
     try:
@@ -19,7 +21,7 @@ def ask_git(folder: Path, *arguments: str) -> str | None:
             cwd=folder,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=_PATIENCE_SECONDS,
+            timeout=patience,
             # A partial clone would otherwise fetch a missing object from the network.
             env={**os.environ, "GIT_NO_LAZY_FETCH": "1"},
         )

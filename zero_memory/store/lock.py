@@ -4,13 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from zero_memory.errors import StoreError
+from zero_memory.errors import BusyError
 
 PATIENCE_SECONDS = 300.0
-
-
-class BusyError(StoreError):
-    code = "busy"
 
 
 @contextmanager

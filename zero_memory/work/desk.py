@@ -16,9 +16,10 @@ from zero_memory.model.results import Saved
 from zero_memory.model.vocabulary import OUTCOME
 from zero_memory.model.work import Session, Work
 from zero_memory.records import work_files
-from zero_memory.records.catalog import Catalog, holds_record
+from zero_memory.records.catalog import Catalog
 from zero_memory.records.change import Change
 from zero_memory.records.draft import Draft, check_text, file_fields
+from zero_memory.records.ids import holds_record
 from zero_memory.records.saving import subject
 from zero_memory.store import git, locate
 from zero_memory.store.files import TEMPORARY_SUFFIX

@@ -1,0 +1,1 @@
+"""Automatic capture: by rule, with no model. What is only a guess waits in the inbox."""

@@ -1,0 +1,78 @@
+"""Captures from commits."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from zero_memory.capture.adrs import capture_adrs
+from zero_memory.capture.commit_messages import from_commit
+from zero_memory.capture.keeping import CaptureReport, Found, keep
+from zero_memory.errors import InvalidInputError, StoreError
+from zero_memory.model import dates
+from zero_memory.records.catalog import Catalog
+from zero_memory.store import git, locate
+
+_MOST_FILES = 20
+_START = "\x01"
+
+
+def capture_git(
+    catalog: Catalog, since: str | None, last: int | None, commits: Sequence[str], dry_run: bool
+) -> CaptureReport:
+    store = catalog.shared.root
+    root = locate.git_root(store.parent)
+    if root is None:
+        raise StoreError(
+            f"{store.parent} is not in a git repository, so it has no commits to read."
+        )
+    report = CaptureReport(dry_run)
+    if not git.head_commit(root):
+        return report
+    found, touched = [], set()
+    for commit, date, message, names in _log(root, _selection(root, since, last, commits)):
+        files = [name for name in names if not (root / name).is_relative_to(store)]
+        if names and not files:
+            continue  # a commit of memory alone, whatever its message
+        touched.update(files)
+        origin = {
+            "source": f"git:{commit[:12]}",
+            "commit": commit,
+            "created": date,
+            "updated": date,
+        }
+        origin_files = {"files": files} if len(files) <= _MOST_FILES else {}
+        found += [Found(statement, origin | origin_files) for statement in from_commit(message)]
+    capture_adrs(catalog, touched, report)
+    return keep(catalog, found, report)
+
+
+def _selection(
+    root: Path, since: str | None, last: int | None, commits: Sequence[str]
+) -> list[str]:
+    limit = [f"--max-count={last}"] if last else []
+    if commits:
+        return [*limit, "--no-walk", *(_commit(root, name) for name in commits)]
+    return [*limit, f"{_commit(root, since)}..HEAD" if since else "HEAD"]
+
+
+def _commit(root: Path, reference: str) -> str:
+    if commit := git.commit_named(root, reference):
+        return commit
+    raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
+
+
+def _log(root: Path, selection: list[str]) -> Iterator[tuple[str, str, str, list[str]]]:
+    """Each commit's id, date, message and files."""
+    shape = (
+        f"--format=%x00{_START}%H%x00%aI%x00%B",
+        "--name-only",
+        "--no-renames",
+        "--no-show-signature",
+        "-z",
+    )
+    output = git.ask_git(root, "log", *shape, *selection, "--", patience=None)
+    if output is None:
+        raise StoreError(f"`git log` failed in {root}. Run it there to see why.")
+    for entry in output.split(f"\0{_START}")[1:]:
+        commit, date, message, *names = entry.split("\0")
+        moment = dates.tidy(date) if dates.is_iso(date) else dates.now()
+        yield commit, moment, message, [name for name in (n.strip("\n") for n in names) if name]

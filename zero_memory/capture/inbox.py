@@ -1,0 +1,110 @@
+"""`Memory.inbox`: guesses that wait for a person, outside git and outside search."""
+
+import builtins
+import uuid
+from collections.abc import Sequence
+from contextlib import suppress
+
+from zero_memory.errors import UnreadableError
+from zero_memory.model import dates, document
+from zero_memory.model.record import Fields, Record, fingerprint, in_key_order
+from zero_memory.model.redaction import Redactor
+from zero_memory.model.results import Saved
+from zero_memory.model.vocabulary import DEFAULT_TYPE, PROJECT, SCOPE
+from zero_memory.records import saving
+from zero_memory.records.catalog import Catalog
+from zero_memory.records.draft import Draft
+from zero_memory.records.ids import holds_record, locate_in
+from zero_memory.store import files, folders
+from zero_memory.store.lock import locked
+from zero_memory.store.store import Store
+
+_KEPT_ON_ACCEPTING = ("title", "type", "source", "session_id", "files", "commit")
+
+
+class Inbox:
+    """A guess that has been dealt with leaves its empty folder, and is not proposed again."""
+
+    def __init__(self, catalog: Catalog) -> None:
+        self._catalog = catalog
+        self._store = Store(folders.data_folder() / "inbox" / folders.key_of(catalog.shared.root))
+        self._lock = catalog.shared.cache / "inbox.lock"
+
+    def propose(
+        self,
+        title: str,
+        content: str = "",
+        type: str | None = None,
+        *,
+        source: str,
+        scope: str = PROJECT,
+        files: Sequence[str] = (),
+        commit: str = "",
+        dry_run: bool = False,
+    ) -> Record | None:
+        """None if it has been proposed before."""
+        draft = Draft.of(
+            content,
+            title=title or " ",
+            type=type or DEFAULT_TYPE,
+            source=source,
+            files=files,
+            commit=commit,
+        )
+        fields, content = Redactor()((draft.fields, content))
+        guess_id = str(
+            uuid.uuid5(uuid.NAMESPACE_URL, fingerprint(fields["type"], fields["title"], content))
+        )
+        fields = in_key_order(
+            fields | {"id": guess_id, "created": dates.now(), "for_scope": SCOPE.require(scope)}
+        )
+        with locked(self._lock):
+            if self._store.folder(guess_id).exists():
+                return None
+            if not dry_run:
+                self._write(guess_id, fields, content)
+        return Record(fields | {"scope": scope}, content)
+
+    def list(self) -> builtins.list[Record]:
+        """Newest first."""
+        guesses = []
+        for guess_id, _ in self._store.scan():
+            with suppress(FileNotFoundError, UnreadableError):
+                guesses.append(self._read(guess_id))
+        return sorted(guesses, key=lambda guess: guess.timestamp, reverse=True)
+
+    def get(self, id: str) -> Record:
+        return self._read(locate_in([self._store], id, holds_record, "guess")[1])
+
+    def accept(
+        self,
+        id: str,
+        *,
+        title: str | None = None,
+        content: str | None = None,
+        type: str | None = None,
+        scope: str | None = None,
+    ) -> Saved:
+        """Save a guess as a record, with any of its parts replaced."""
+        guess = self.get(id)
+        edits = {key: value for key, value in {"title": title, "type": type}.items() if value}
+        fields = {key: guess.fields.get(key) for key in _KEPT_ON_ACCEPTING} | edits
+        draft = Draft.of(guess.content if content is None else content, (), **fields)
+        saved = saving.save(self._catalog, draft, scope or guess.scope, None)
+        self.drop(guess.id)
+        return saved
+
+    def drop(self, id: str) -> Record:
+        guess = self.get(id)
+        self._store.path(guess.id).unlink(missing_ok=True)
+        return guess
+
+    def _write(self, guess_id: str, fields: Fields, content: str) -> None:
+        self._store.root.mkdir(mode=0o700, parents=True, exist_ok=True)
+        files.write_atomically(self._store.path(guess_id), document.render(fields, content))
+
+    def _read(self, guess_id: str) -> Record:
+        record = self._store.read(guess_id).record
+        fields = dict(record.fields)
+        fields["scope"] = fields.pop("for_scope", PROJECT)
+        return Record(fields, record.content, record.path, record.version)

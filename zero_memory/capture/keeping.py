@@ -1,0 +1,86 @@
+"""Saves what was stated and queues what was guessed. Doing so twice adds nothing."""
+
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, NamedTuple
+
+from zero_memory.capture.statements import Statement
+from zero_memory.index import labels
+from zero_memory.model import dates
+from zero_memory.model.record import Fields, Record, fingerprint
+from zero_memory.model.results import Saved
+from zero_memory.records.catalog import Catalog
+
+if TYPE_CHECKING:
+    from zero_memory.records.change import Change
+
+# Nobody reviews a thousand old guesses.
+_MOST_GUESSES = 100
+
+
+class Found(NamedTuple):
+    statement: Statement
+    origin: Fields
+    """The record's `source`, and any other keys that say where it comes from."""
+
+
+@dataclass
+class CaptureReport:
+    dry_run: bool = False
+    saved: list[Saved] = field(default_factory=list)
+    proposed: list[Record] = field(default_factory=list)
+    known: int = 0
+    older_guesses: int = 0
+    """Those that were left out of the inbox, to keep it short."""
+
+    def to_json(self) -> Fields:
+        lists = {"saved": self.saved, "proposed": self.proposed}
+        return vars(self) | {key: [r.to_json() for r in records] for key, records in lists.items()}
+
+
+def keep(catalog: Catalog, found: Sequence[Found], report: CaptureReport) -> CaptureReport:
+    """`found` has the newest first."""
+    if not found:
+        return report
+    # Most prompts state nothing, and must not pay for loading the writers.
+    from zero_memory.capture.inbox import Inbox
+
+    for store in catalog.stores:
+        if sure := [f for f in found if f.statement.sure and f.statement.scope == store.scope]:
+            with catalog.changing(store) as change:
+                records = _save(catalog, change, sure, report.dry_run)
+                change.subject = f"capture {len(records)} record{'' if len(records) == 1 else 's'}"
+            report.saved += [change.saved(record, "created") for record in records]
+            report.known += len(sure) - len(records)
+    guesses = [item for item in found if not item.statement.sure]
+    report.older_guesses = max(0, len(guesses) - _MOST_GUESSES)
+    for statement, origin in reversed(guesses[:_MOST_GUESSES]):
+        title, content, kind, scope, _ = statement
+        where = {key: origin[key] for key in ("source", "files", "commit") if key in origin}
+        guess = Inbox(catalog).propose(
+            title, content, kind, scope=scope, dry_run=report.dry_run, **where
+        )
+        report.proposed += [guess] if guess else []
+        report.known += guess is None
+    return report
+
+
+def _save(catalog: Catalog, change: "Change", found: list[Found], dry_run: bool) -> list[Record]:
+    store, project, now = change.store, change.config.project, dates.now()
+    records: dict[str, Record] = {}
+    for statement, origin in catalog.feedback.track(found, "Capturing"):
+        title, content = change.redact((statement.title, statement.content))
+        said = fingerprint(statement.type, title, content)
+        # Two clones that capture one commit write the same file, and a deleted one stays deleted.
+        record_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{project} {origin['source']} {said}"))
+        is_known = said in records or store.folder(record_id).exists()
+        if is_known or catalog.with_label(labels.label("fingerprint", said), project, store.scope):
+            continue
+        fields = {"id": record_id, "title": title, "type": statement.type, "project": project}
+        fields |= {"scope": store.scope, "created": now, "updated": now} | origin
+        records[said] = Record(fields, content)
+        if not dry_run:
+            change.replace(record_id, change.render(record_id, fields, content))
+            records[said] = store.read(record_id).record
+    return list(records.values())

@@ -1,0 +1,68 @@
+import sys
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from zero_memory.cli import options
+from zero_memory.cli.output import plain, print_results, say, styled
+from zero_memory.cli.views import rows
+from zero_memory.model.briefs import facts
+
+if TYPE_CHECKING:
+    from zero_memory.capture.inbox import Inbox
+
+
+@click.command("review")
+@click.option("--accept", metavar="ID", multiple=True, help="Save this guess. Repeatable.")
+@click.option("--drop", metavar="ID", multiple=True, help="Forget this guess. Repeatable.")
+@click.option("--drop-all", is_flag=True, help="Forget all the others.")
+@click.option("--title", help="With --accept: a better title.")
+@click.option("--content", help="With --accept: a better text.")
+@options.type_option
+@options.scope_option
+@options.common_options
+def command(
+    accept: tuple[str, ...], drop: tuple[str, ...], drop_all: bool, as_json: bool, **edits: Any
+) -> None:
+    """Accept, edit or drop the captured guesses. Without a terminal, list them."""
+    if any(edits.values()) and not accept:
+        raise click.UsageError("Say with --accept which guess to change.")
+    inbox = options.open_memory().inbox
+    if accept or drop or drop_all:
+        saved = [inbox.accept(id, **edits) for id in accept]
+        dropped = [inbox.drop(id) for id in ([g.id for g in inbox.list()] if drop_all else drop)]
+        if as_json:
+            print_results(saved)
+        else:
+            click.echo(f"Accepted {len(saved)}, dropped {len(dropped)}.")
+    elif as_json:
+        print_results(inbox.list())
+    elif not (guesses := inbox.list()):
+        say("The inbox is empty.")
+    elif sys.stdin.isatty():
+        _go_through(inbox)
+    else:
+        click.echo(rows(guesses))
+
+
+def _go_through(inbox: "Inbox") -> None:
+    for guess in inbox.list():
+        click.echo(f"\n{styled(guess.title, bold=True)}\n{styled(facts(guess), dim=True)}")
+        click.echo(plain(guess.content))
+        choice = click.prompt(
+            "[a]ccept, [e]dit, [d]rop, [s]kip or [q]uit",
+            "s",
+            type=click.Choice("aedsq"),
+            show_choices=False,
+        )
+        if choice == "a":
+            inbox.accept(guess.id)
+        elif choice == "e" and (
+            edited := click.edit(f"{guess.title}\n\n{guess.content}", extension=".md")
+        ):
+            title, _, content = edited.strip().partition("\n")
+            inbox.accept(guess.id, title=title, content=content.strip())
+        elif choice == "d":
+            inbox.drop(guess.id)
+        elif choice == "q":
+            return

@@ -1,0 +1,1 @@
+"""`zero hook`: memory that speaks up, and listens, inside an agent's session."""

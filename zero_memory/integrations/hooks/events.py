@@ -1,0 +1,166 @@
+"""Each host's hook events as one shape, and our answer in the host's."""
+
+import json
+import re
+from typing import Any, NamedTuple
+
+START, PROMPT, TOOL, TURN_END, SUBAGENT_END, SESSION_END = (
+    "start",
+    "prompt",
+    "tool",
+    "turn end",
+    "subagent end",
+    "session end",
+)
+_KINDS = {
+    "sessionstart": START,
+    "userpromptsubmit": PROMPT,
+    "beforesubmitprompt": PROMPT,
+    "beforeagent": PROMPT,
+    "pretooluse": TOOL,
+    "posttooluse": TOOL,
+    "posttoolusefailure": TOOL,
+    "aftertool": TOOL,
+    "stop": TURN_END,
+    "afteragent": TURN_END,
+    "afteragentresponse": TURN_END,
+    "subagentstop": SUBAGENT_END,
+    "sessionend": SESSION_END,
+}
+_CURSOR = "cursor"
+_CURSOR_LISTENS_TO = ("sessionStart", "postToolUse")
+_SHELL_TOOLS = ("bash", "shell", "run_shell_command", "exec_command")
+_EDIT_TOOL = re.compile(r"edit|write|replace|patch", re.IGNORECASE)
+_PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULTILINE)
+_EXIT_CODE = re.compile(
+    r"^(?:Process )?exit(?:ed with)? code:? (-?\d{1,9})$", re.IGNORECASE | re.MULTILINE
+)
+_TEXT_KEYS = (
+    "stdout",
+    "stderr",
+    "output",
+    "aggregated_output",
+    "llmContent",
+    "error",
+    "message",
+    "text",
+)
+
+
+class Event(NamedTuple):
+    name: str
+    kind: str | None
+    host: str
+    session: str
+    folder: str
+    text: str = ""
+    """The prompt, the agent's last message, or a command's output."""
+    typed_by_user: bool = True
+    transcript: str = ""
+    edited: tuple[str, ...] = ()
+    command: str = ""
+    failed: bool | None = None
+    """None where the command has not ended."""
+
+    @property
+    def source(self) -> str:
+        return f"{self.host}:{self.session[:8]}"
+
+    @property
+    def takes_context(self) -> bool:
+        """Context at the end of a turn would make the agent go on."""
+        if self.host == _CURSOR:
+            return self.name in _CURSOR_LISTENS_TO
+        return self.kind in (START, PROMPT, TOOL)
+
+
+def read_event(payload: dict[str, Any]) -> Event:
+    def text(*keys: str) -> str:
+        return next((payload[key] for key in keys if isinstance(payload.get(key), str)), "")
+
+    name, roots = text("hook_event_name"), payload.get("workspace_roots")
+    event = Event(
+        name,
+        _KINDS.get(name.lower()),
+        _host(name, payload),
+        text("conversation_id", "session_id") or "unknown",
+        text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ""),
+        transcript=text("agent_transcript_path", "transcript_path"),
+    )
+    if event.kind == PROMPT:
+        return event._replace(
+            text=text("prompt"), typed_by_user=text("source") in ("", "user", "sdk")
+        )
+    if event.kind == TOOL:
+        return _with_tool(event, text("tool_name"), payload)
+    return event._replace(text=text("last_assistant_message", "prompt_response", "text"))
+
+
+def answer(event: Event, context: str) -> str:
+    if event.name == "beforeSubmitPrompt":
+        return json.dumps({"continue": True})
+    if not context:
+        return ""
+    if event.host == _CURSOR:
+        return json.dumps({"additional_context": context})
+    return json.dumps(
+        {"hookSpecificOutput": {"hookEventName": event.name, "additionalContext": context}}
+    )
+
+
+def _host(name: str, payload: dict[str, Any]) -> str:
+    if name[:1].islower():
+        return _CURSOR
+    if "timestamp" in payload or name.startswith(("Before", "After")):
+        return "gemini"
+    return "codex" if "turn_id" in payload else "claude-code"
+
+
+def _with_tool(event: Event, tool: str, payload: dict[str, Any]) -> Event:
+    given = _unpacked(payload.get("tool_input"))
+    given = given if isinstance(given, dict) else {}
+    command = given.get("command") or given.get("cmd") or ""
+    command = " ".join(map(str, command)) if isinstance(command, list) else str(command)
+    has_failed = event.name.lower().endswith("failure")
+    if tool.lower() not in _SHELL_TOOLS:
+        named = [given.get(key) for key in ("file_path", "notebook_path", "path")]
+        files = [
+            *(name for name in named if isinstance(name, str)),
+            *_PATCHED_FILE.findall(command),
+        ]
+        return (
+            event._replace(edited=tuple(files))
+            if _EDIT_TOOL.search(tool) and not has_failed
+            else event
+        )
+    response = _unpacked(payload.get("tool_response", payload.get("tool_output")))
+    output = _flattened([payload.get("error"), payload.get("error_message"), response])
+    details = response if isinstance(response, dict) else {}
+    unfinished = (
+        payload.get("is_interrupt"),
+        details.get("interrupted"),
+        details.get("backgroundTaskId"),
+    )
+    if any(unfinished) or given.get("run_in_background") or event.name.lower().startswith("pre"):
+        return event
+    code = details.get("exit_code", details.get("exitCode"))
+    if code is None and event.host != "claude-code" and (said := _EXIT_CODE.search(output)):
+        code = int(said[1])
+    failed = has_failed or bool(code) or bool(details.get("error"))
+    return event._replace(command=command, text=_EXIT_CODE.sub("", output).strip(), failed=failed)
+
+
+def _unpacked(value: Any) -> Any:
+    """Cursor sends JSON inside a string."""
+    try:
+        return json.loads(value) if isinstance(value, str) and value.startswith("{") else value
+    except ValueError:
+        return value
+
+
+def _flattened(value: Any) -> str:
+    if isinstance(value, dict):
+        value = [value.get(key) for key in _TEXT_KEYS]
+    if isinstance(value, list):
+        return "\n".join(filter(None, map(_flattened, value)))
+    return value if isinstance(value, str) else ""

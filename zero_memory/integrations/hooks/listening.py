@@ -1,0 +1,78 @@
+"""What memory takes from a session: statements, commits, mended commands, and a summary."""
+
+from contextlib import suppress
+
+from zero_memory.errors import InvalidInputError
+from zero_memory.integrations.hooks.events import Event
+from zero_memory.integrations.hooks.session_log import SessionLog
+from zero_memory.memory import Memory
+from zero_memory.model import dates
+from zero_memory.model.limits import RECORD_BYTES
+from zero_memory.model.markdown import one_line
+from zero_memory.model.redaction import Redactor
+from zero_memory.store import git, locate
+
+_LAST_WORDS = 1500
+_LISTED = 15
+_NEW_COMMITS = 20
+
+
+def note_start(memory: Memory, log: SessionLog) -> None:
+    if log.is_first("start"):
+        log.add("start", [dates.now(), git.head_commit(locate.project_root(memory.root))])
+        log.forget_old_sessions()
+
+
+def hear(memory: Memory, log: SessionLog, event: Event, speaker: str) -> None:
+    text = event.text.encode(errors="replace").decode()[-RECORD_BYTES // 4 :]
+    report = memory.capture(text, speaker=speaker, source=event.source, session=event.session)
+    for record in report.saved:
+        log.add("saved", record.title)
+
+
+def note_command(memory: Memory, log: SessionLog, event: Event) -> None:
+    """A command that failed, and passes after an edit, may be a fix worth keeping."""
+    command, edits = Redactor()(one_line(event.command, 300)), log.values("edited")
+    if event.failed:
+        log.add("failed", [command, len(edits), Redactor()(event.text)[-_LAST_WORDS:]])
+        return
+    failure = next((f for f in log.values("failed") if f[0] == command), None)
+    if (
+        failure
+        and (files := list(dict.fromkeys(edits[failure[1] :])))
+        and log.is_first(f"mended {command}")
+    ):
+        content = f"It passed after edits to {', '.join(files[:_LISTED])}. It had said:\n\n````\n{failure[2]}\n````"
+        title = f"`{one_line(command, 80)}` failed, then passed"
+        memory.inbox.propose(title, content, "bugfix", source=event.source, files=files[:_LISTED])
+
+
+def sum_up(memory: Memory, log: SessionLog, event: Event) -> None:
+    started, head = next(iter(log.values("start")), ("", ""))
+    edited = list(dict.fromkeys(log.values("edited")))
+    if event.text:
+        log.add("said", Redactor()(event.text)[:_LAST_WORDS])
+    if started and git.head_commit(locate.project_root(memory.root)) != head:
+        with suppress(InvalidInputError):  # the first commit of the session has been rewritten
+            memory.capture_git(head or None, last=_NEW_COMMITS)
+    memory.capture_adrs(edited)
+    saved = list(dict.fromkeys(log.values("saved")))
+    if not (edited or saved) or (started and _has_written_its_own(memory, started)):
+        return
+    said = log.values("said")[-1:]
+    lists = {"Recorded": saved, "Edited": edited}
+    parts = [
+        *said,
+        *(f"{name}: {'; '.join(items[:_LISTED])}" for name, items in lists.items() if items),
+    ]
+    title = f"Session: {one_line(saved[-1] if saved else 'edited ' + ', '.join(edited), 80)}"
+    memory.save_session_summary(
+        title, "\n\n".join(parts), source=event.source, session=event.session
+    )
+
+
+def _has_written_its_own(memory: Memory, started: str) -> bool:
+    """The agent's own summary is the better one, and must stay the latest."""
+    return any(
+        record.text("source") == "mcp" for record in memory.list(type="summary", since=started)
+    )

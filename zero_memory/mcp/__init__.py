@@ -1,0 +1,1 @@
+"""`zero mcp`: the facade as tools for agents."""

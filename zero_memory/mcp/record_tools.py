@@ -1,0 +1,148 @@
+"""Tools for records. Their names and main arguments are Engram's, so that its prompts carry over."""
+
+from zero_memory.mcp.results import compact, results
+from zero_memory.memory import Memory
+from zero_memory.model import markdown
+from zero_memory.model.record import Fields
+from zero_memory.model.vocabulary import PERSONAL, nearest_type
+
+SOURCE = "mcp"
+_MOST_HITS = 20
+_PAGE = 20_000
+_LARGEST_BUDGET = 20_000
+
+
+class RecordTools:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def mem_save(
+        self,
+        title: str,
+        content: str,
+        type: str = "",
+        topic_key: str = "",
+        scope: str = "",
+        project: str = "",
+        session_id: str = "",
+        tags: tuple[str, ...] = (),
+        files: tuple[str, ...] = (),
+    ) -> Fields:
+        """Save something that the next person should know, with its reason.
+
+        type: decision, architecture, bugfix, pattern, config, preference or discovery.
+        topic_key, such as architecture/auth-model, updates that topic's record if it has one.
+        scope: project (shared through git) or personal. If the result lists `similar` records that
+        say the same, update one of those and delete this.
+        """
+        saved = self._memory.save(
+            title,
+            content,
+            type and nearest_type(type),
+            topic=topic_key,
+            project=project,
+            scope=_scope(scope),
+            tags=tags,
+            files=files,
+            session=session_id,
+            source=SOURCE,
+        )
+        similar = self._memory.related(saved, limit=2) if saved.action == "created" else []
+        return compact(saved) | ({"similar": list(map(compact, similar))} if similar else {})
+
+    def mem_search(
+        self, query: str, type: str = "", project: str = "", scope: str = "", limit: int = 10
+    ) -> Fields:
+        """Search the memory. Any text is a query. Read a hit in full with mem_get_observation."""
+        kind = type and nearest_type(type)
+        return results(
+            self._memory.search(
+                query, min(limit, _MOST_HITS), type=kind, project=project, scope=_scope(scope)
+            )
+        )
+
+    def recall(self, text: str, limit: int = 5) -> Fields:
+        """Find past cases for a symptom, an error, a traceback or a log, before you investigate.
+
+        `strong` marks a sure match, and `verified` a case with proof.
+        """
+        return results(self._memory.recall(text, limit=min(limit, _MOST_HITS)))
+
+    def mem_context(
+        self, project: str = "", scope: str = "", limit: int = 0, task: str = "", budget: int = 2000
+    ) -> str:
+        """Get the conventions, decisions, last session, recent fixes and dead ends, within `budget` tokens.
+
+        With `task`, get what bears on that task.
+        """
+        budget = min(budget, _LARGEST_BUDGET)
+        return self._memory.context(
+            project, scope=_scope(scope), limit=limit or None, task=task, budget=budget
+        ).markdown
+
+    def mem_get_observation(self, id: str | int, offset: int = 0) -> Fields:
+        """Read one record in full. A long one gives `next_offset` to go on from."""
+        record, start = self._memory.get(str(id)), max(0, offset)
+        more = {"next_offset": start + _PAGE} if len(record.content) > start + _PAGE else {}
+        page = {
+            "content": record.content[start : start + _PAGE],
+            "changed_files": self._memory.changed_files(record),
+        }
+        return record.to_json() | page | more
+
+    def mem_update(
+        self,
+        id: str | int = "",
+        title: str = "",
+        content: str = "",
+        type: str = "",
+        topic_key: str = "",
+        project: str = "",
+        scope: str = "",
+    ) -> Fields:
+        """Change a record, named by id or topic_key. Its earlier text stays in its history."""
+        saved = self._memory.update(
+            str(id) or None,
+            title=title,
+            content=content or None,
+            type=type and nearest_type(type),
+            topic=topic_key,
+            project=project,
+            scope=_scope(scope),
+        )
+        return compact(saved)
+
+    def mem_delete(self, id: str | int, hard_delete: bool = False) -> Fields:
+        """Delete a record. The user can restore it, unless hard_delete is set."""
+        return compact(self._memory.delete(str(id), purge=hard_delete))
+
+    def mem_timeline(self, observation_id: str | int, before: int = 5, after: int = 5) -> Fields:
+        """List what was recorded around a record, oldest first."""
+        return results(
+            self._memory.timeline(
+                str(observation_id), min(before, _MOST_HITS), min(after, _MOST_HITS)
+            )
+        )
+
+    def mem_session_summary(self, content: str, project: str = "", session_id: str = "") -> Fields:
+        """Save the session's goal, what is done and what is next. The next session starts with it."""
+        prose = (
+            line for _, line in markdown.prose_lines(content) if line.strip() and line[0] != "#"
+        )
+        title = f"Session: {markdown.one_line(next(prose, 'summary'), 80)}"
+        topic = session_id and f"session/{session_id}"
+        return compact(
+            self._memory.save(
+                title,
+                content,
+                "summary",
+                topic=topic,
+                project=project,
+                session=session_id,
+                source=SOURCE,
+            )
+        )
+
+
+def _scope(scope: str) -> str:
+    return PERSONAL if scope == "global" else scope

@@ -1,0 +1,68 @@
+"""Tool results: the usual JSON shapes, less the keys that an agent would only pay for."""
+
+import json
+from collections.abc import Callable, Iterable
+from functools import wraps
+from typing import ParamSpec
+
+from mcp.server.mcpserver.exceptions import ToolError
+from mcp.types import CallToolResult, TextContent
+
+from zero_memory.errors import ZeroMemoryError
+from zero_memory.model.markdown import one_line
+from zero_memory.model.record import Fields, Record
+
+P = ParamSpec("P")
+
+_KEYS = [
+    "id",
+    "title",
+    "type",
+    "scope",
+    "topic_key",
+    "outcome",
+    "verified",
+    "root_cause",
+    "fix_summary",
+    "snippet",
+    "score",
+    "strong",
+    "changed_files",
+    "kind",
+    "sessions",
+    "action",
+    "warnings",
+]
+_WIDTH = 400
+
+
+def compact(record: Record) -> Fields:
+    shown = record.to_json() | {"root_cause": record.root_cause, "fix_summary": record.fix_summary}
+    kept = {key: shown[key] for key in _KEYS if shown.get(key)} | {"date": record.date[:10]}
+    return {
+        key: one_line(value, _WIDTH) if isinstance(value, str) else value
+        for key, value in kept.items()
+    }
+
+
+def results(records: Iterable[Record]) -> Fields:
+    return {"results": list(map(compact, records))}
+
+
+def as_tool(function: Callable[P, Fields | str]) -> Callable[P, CallToolResult]:
+    """The SDK hides the message of any error but its own."""
+
+    @wraps(function)
+    def call(*args: P.args, **kwargs: P.kwargs) -> CallToolResult:
+        try:
+            result = function(*args, **kwargs)
+        except (ZeroMemoryError, OSError) as error:
+            raise ToolError(str(error)) from None
+        if isinstance(result, str):
+            return CallToolResult(content=[TextContent(type="text", text=result)])
+        text = json.dumps(result, ensure_ascii=False, separators=(",", ":"))
+        return CallToolResult(
+            content=[TextContent(type="text", text=text)], structured_content=result
+        )
+
+    return call

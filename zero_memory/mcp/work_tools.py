@@ -1,0 +1,44 @@
+"""Tools for Work. None runs a command or attests proof: an agent does that through its own shell."""
+
+from zero_memory.mcp.results import compact
+from zero_memory.memory import Memory
+from zero_memory.model.record import Fields
+from zero_memory.model.work import Work
+
+
+class WorkTools:
+    def __init__(self, memory: Memory) -> None:
+        self._memory = memory
+
+    def work_new(self, title: str, description: str = "") -> Fields:
+        """Open Work on a bug, and get the similar past cases.
+
+        Then run the failing test, and after the fix the passing one, in your shell as
+        `zero work run ID -- COMMAND`.
+        """
+        work = self._memory.work.new(title, description)
+        return _brief(work) | {"similar": list(map(compact, work.similar))}
+
+    def work_list(self) -> Fields:
+        """List the open Work."""
+        return {"results": list(map(_brief, self._memory.work.list()))}
+
+    def work_show(self, id: str = "") -> Fields:
+        """Read a Work item's notes and runs, to take it up where it was left."""
+        return self._memory.work.get(id or None).to_json()
+
+    def work_note(self, text: str, ruled_out: bool = False, id: str = "") -> Fields:
+        """Record a finding, or with ruled_out a dead end. With one open item, id may be left out."""
+        return self._memory.work.note(id or None, text, ruled_out=ruled_out)
+
+    def work_resolve(self, outcome: str, root_cause: str, fix: str = "", id: str = "") -> Fields:
+        """Write the case. It needs a run recorded by `zero work run`, passing for a code change.
+
+        outcome: ConfirmedCodeBug, IntendedBehavior, Unreproducible, EnvironmentIssue,
+        DependencyIssue, Duplicate or WontFix.
+        """
+        return compact(self._memory.work.resolve(id or None, outcome, root_cause, fix))
+
+
+def _brief(work: Work) -> Fields:
+    return {"id": work.id, "title": work.title, "status": work.status}
