@@ -295,7 +295,7 @@ class Memory:
         return git_history.capture_git(self._catalog, since, last, commits, dry_run)
 
     def capture_adrs(self, files: OneOrMany) -> CaptureReport:
-        """Capture those of these files, named from the project's root, that are decision records."""
+        """Capture the decision records among these files, named from the project's root."""
         from zero_memory.capture import adrs, keeping
 
         adrs.capture_adrs(self._catalog, many(files), report := keeping.CaptureReport())

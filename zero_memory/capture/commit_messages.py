@@ -13,18 +13,20 @@ _FIX = re.compile(
 )
 _CHORE = re.compile(
     r"\b(?:typos?|spelling|grammar|wording|whitespace|indent\w*|lint\w*|style|clippy|flake8|rustfmt"
-    r"|warnings?|comments?|docs?|docstrings?|documentation|readme|changelog|links?|man ?page|bump|wip)\b"
-    r"|^fixup!",
+    r"|warnings?|comments?|docs?|docstrings?|documentation|readme|changelog|links?"
+    r"|man ?page|bump|wip)\b|^fixup!",
     re.IGNORECASE,
 )
 _CAUSE = re.compile(
     r"\b(?:because|caus(?:e[sd]|ing)|root cause|due to|the (?:problem|issue|bug|reason|culprit)"
-    r"|result(?:s|ed|ing)? in|le[a]?d(?:s|ing)? to|turn(?:s|ed) out|otherwise|previously|as a result"
-    r"|(?:which|this|that) (?:meant|made|broke|breaks|left)|so (?:it|that|we|the) \w+ (?:never|not))\b",
+    r"|result(?:s|ed|ing)? in|le[a]?d(?:s|ing)? to|turn(?:s|ed) out|otherwise|previously"
+    r"|as a result|(?:which|this|that) (?:meant|made|broke|breaks|left)"
+    r"|so (?:it|that|we|the) \w+ (?:never|not))\b",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
-    r"(?:[A-Z][\w-]*-(?:by|to|Id|on)|Cc): |(?:Close[sd]?|Fixe?[sd]?|Resolves?|Refs?|See|Bug):? +\S*[#/]\S+$"
+    r"(?:[A-Z][\w-]*-(?:by|to|Id|on)|Cc): "
+    r"|(?:Close[sd]?|Fixe?[sd]?|Resolves?|Refs?|See|Bug):? +\S*[#/]\S+$"
     r"|This reverts commit [0-9a-f]+\.?$|\(cherry picked from|git-svn-id:|-{5,}$|🤖",
     re.IGNORECASE,
 )

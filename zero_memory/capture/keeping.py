@@ -35,7 +35,7 @@ class CaptureReport:
     """Those that were left out of the inbox, to keep it short."""
 
     def to_json(self) -> Fields:
-        lists = {"saved": self.saved, "proposed": self.proposed}
+        lists: dict[str, Sequence[Record]] = {"saved": self.saved, "proposed": self.proposed}
         return vars(self) | {key: [r.to_json() for r in records] for key, records in lists.items()}
 
 

@@ -15,8 +15,8 @@ _TYPES = {
 }
 _BULLET = r"(?:[-*+] +|\d{1,3}[.)] +)"
 _LABEL = re.compile(
-    rf" {{0,6}}(?:{_BULLET}|#{{1,6}} )?[*_]{{0,2}}(decision|root[ -]cause|convention|preference|fix)"
-    r"[*_]{0,2}:[*_]{0,2}(?: +(.*))?",
+    rf" {{0,6}}(?:{_BULLET}|#{{1,6}} )?[*_]{{0,2}}"
+    r"(decision|root[ -]cause|convention|preference|fix)[*_]{0,2}:[*_]{0,2}(?: +(.*))?",
     re.IGNORECASE,
 )
 _BREAK = re.compile(
@@ -34,7 +34,8 @@ _REMEMBER = re.compile(
     r"(?:(?:and|also|ok|oh),? )?(?:please,? )?remember(?: that|:| this:) +(.+)", re.IGNORECASE
 )
 _HABIT = re.compile(
-    r"\b(?:from now on|going forward|in (?:the )?future,|i (?:always |would |'d )?prefer|we (?:always|never))",
+    r"\b(?:from now on|going forward|in (?:the )?future,|i (?:always |would |'d )?prefer"
+    r"|we (?:always|never))",
     re.IGNORECASE,
 )
 _SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.) +")
@@ -94,9 +95,9 @@ def _own_lines(text: str) -> list[str]:
 
 def _labelled(lines: list[str]) -> Iterator[Statement]:
     said = [
-        (label[1].lower().replace("-", " "), _paragraph(label[2] or "", lines, index + 1))
+        (found[1].lower().replace("-", " "), _paragraph(found[2] or "", lines, index + 1))
         for index, line in enumerate(lines)
-        if (label := _LABEL.fullmatch(line))
+        if (found := _LABEL.fullmatch(line))
     ]
     for (label, text), (next_label, fix) in zip(said, [*said[1:], ("", "")], strict=False):
         if label in _TYPES and _says_something(text):

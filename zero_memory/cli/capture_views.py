@@ -19,9 +19,8 @@ def print_report(report: "CaptureReport", as_json: bool, *, quiet: bool = False)
         return
     if report.saved or not quiet:
         known = f"; {report.known:,} known already" if report.known else ""
-        click.echo(
-            f"{'Would save' if report.dry_run else 'Saved'} {counted(len(report.saved), 'record')} to memory{known}."
-        )
+        verb = "Would save" if report.dry_run else "Saved"
+        click.echo(f"{verb} {counted(len(report.saved), 'record')} to memory{known}.")
     if report.saved:
         click.echo(rows(report.saved if report.dry_run else report.saved[:_LISTED]))
     if report.proposed and not quiet:

@@ -1,7 +1,7 @@
 """Reads one Whoosh segment in bulk.
 
 Whoosh's matchers cost a Python call per posting. Taking a block at a time is many times quicker,
-and needs their private attributes. All such use is in this file; Whoosh is pinned for its sake.
+and needs their private attributes. Whoosh is pinned for the sake of this file and of `pool`.
 """
 
 from array import array

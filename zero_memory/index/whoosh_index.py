@@ -14,11 +14,11 @@ from whoosh.index import FileIndex
 from zero_memory.index import schema
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.entry import Entry
+from zero_memory.index.pool import PostingPool
 from zero_memory.index.snapshot import Snapshot
 
 _NAME = "MAIN"
 _BLOCK_POSTINGS = 8192
-_SORT_MIB = 256
 _MERGE_FACTOR = 4
 
 
@@ -58,7 +58,8 @@ class WhooshIndex:
         codec.length_stats = False
         # Whoosh's own lock is skipped: a lock file of ours already excludes other writers.
         index = FileIndex(self._storage, indexname=_NAME)
-        writer = index.writer(_lk=False, codec=codec, limitmb=_SORT_MIB)
+        writer = index.writer(_lk=False, codec=codec)
+        writer.pool = PostingPool()
         try:
             for number in removed:
                 writer.delete_document(number)

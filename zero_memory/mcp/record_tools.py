@@ -1,4 +1,4 @@
-"""Tools for records. Their names and main arguments are Engram's, so that its prompts carry over."""
+"""Tools for records. Names and main arguments are Engram's, so that its prompts carry over."""
 
 from zero_memory.mcp.results import compact, results
 from zero_memory.memory import Memory
@@ -71,9 +71,9 @@ class RecordTools:
     def mem_context(
         self, project: str = "", scope: str = "", limit: int = 0, task: str = "", budget: int = 2000
     ) -> str:
-        """Get the conventions, decisions, last session, recent fixes and dead ends, within `budget` tokens.
+        """Get the conventions, decisions, last session, recent fixes and dead ends.
 
-        With `task`, get what bears on that task.
+        With `task`, get what bears on that task. `budget` is in tokens.
         """
         budget = min(budget, _LARGEST_BUDGET)
         return self._memory.context(
@@ -125,7 +125,7 @@ class RecordTools:
         )
 
     def mem_session_summary(self, content: str, project: str = "", session_id: str = "") -> Fields:
-        """Save the session's goal, what is done and what is next. The next session starts with it."""
+        """Save the goal, what is done and what is next. The next session starts with it."""
         prose = (
             line for _, line in markdown.prose_lines(content) if line.strip() and line[0] != "#"
         )

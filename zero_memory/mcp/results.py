@@ -14,25 +14,11 @@ from zero_memory.model.record import Fields, Record
 
 P = ParamSpec("P")
 
-_KEYS = [
-    "id",
-    "title",
-    "type",
-    "scope",
-    "topic_key",
-    "outcome",
-    "verified",
-    "root_cause",
-    "fix_summary",
-    "snippet",
-    "score",
-    "strong",
-    "changed_files",
-    "kind",
-    "sessions",
-    "action",
-    "warnings",
-]
+_KEYS = (
+    *("id", "title", "type", "scope", "topic_key", "outcome", "verified", "root_cause"),
+    *("fix_summary", "snippet", "score", "strong", "changed_files", "kind", "sessions"),
+    *("action", "warnings"),
+)
 _WIDTH = 400
 
 

@@ -1,4 +1,4 @@
-"""Tools for Work. None runs a command or attests proof: an agent does that through its own shell."""
+"""Tools for Work. None runs a command or attests proof: an agent has its own shell for that."""
 
 from zero_memory.mcp.results import compact
 from zero_memory.memory import Memory
@@ -28,7 +28,7 @@ class WorkTools:
         return self._memory.work.get(id or None).to_json()
 
     def work_note(self, text: str, ruled_out: bool = False, id: str = "") -> Fields:
-        """Record a finding, or with ruled_out a dead end. With one open item, id may be left out."""
+        """Record a finding, or with ruled_out a dead end. One open item needs no id."""
         return self._memory.work.note(id or None, text, ruled_out=ruled_out)
 
     def work_resolve(self, outcome: str, root_cause: str, fix: str = "", id: str = "") -> Fields:

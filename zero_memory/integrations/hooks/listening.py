@@ -42,7 +42,8 @@ def note_command(memory: Memory, log: SessionLog, event: Event) -> None:
         and (files := list(dict.fromkeys(edits[failure[1] :])))
         and log.is_first(f"mended {command}")
     ):
-        content = f"It passed after edits to {', '.join(files[:_LISTED])}. It had said:\n\n````\n{failure[2]}\n````"
+        content = f"It passed after edits to {', '.join(files[:_LISTED])}. "
+        content += f"It had said:\n\n````\n{failure[2]}\n````"
         title = f"`{one_line(command, 80)}` failed, then passed"
         memory.inbox.propose(title, content, "bugfix", source=event.source, files=files[:_LISTED])
 

@@ -1,4 +1,4 @@
-"""What the hooks know of one session. Hooks run in parallel, so it only appends and needs no lock."""
+"""What the hooks know of one session. They run in parallel, so this only appends."""
 
 import json
 import shutil
