@@ -27,6 +27,7 @@ COMMANDS = (
     "doctor",
     "stats",
     "reindex",
+    "setup",
     "shell-init",
 )
 

@@ -1,0 +1,75 @@
+"""Sets up one target: plans every file, and writes only if all of them can be edited."""
+
+import shutil
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.integrations.setup import git_hook
+from zero_memory.integrations.setup.change import Change
+from zero_memory.integrations.setup.hosts import HOSTS, Host
+from zero_memory.store.locate import git_root
+
+TARGETS = (*HOSTS, "git", "system-zero")
+
+
+@dataclass
+class Report:
+    target: str
+    root: Path
+    remove: bool
+    dry_run: bool
+    changes: list[Change] = field(default_factory=list)
+    messages: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+    next_step: str | None = None
+
+    def to_json(self) -> dict[str, Any]:
+        changes = [{"path": c.name, "action": c.action, "diff": c.diff()} for c in self.changes]
+        return {**vars(self), "root": str(self.root), "changes": changes}
+
+
+def set_up(target: str, start: Path, *, remove: bool, dry_run: bool) -> Report:
+    start = start.resolve()
+    root = git_root(start) or start
+    report = Report(target, root, remove, dry_run)
+    planned, next_step = [], None
+    if target == "system-zero":
+        from zero_memory.integrations.system_zero import install
+
+        report.messages = install.set_up(root, remove=remove, dry_run=dry_run)
+    elif target == "git":
+        planned, next_step = [git_hook.plan(root, remove=remove)], git_hook.NEXT_STEP
+    else:
+        planned, next_step = _plan(HOSTS[target], root, remove=remove), HOSTS[target].next_step
+    report.changes = [change for change in planned if change.action != "none"]
+    if not dry_run:
+        for change in report.changes:
+            change.apply()
+    if not remove:
+        report.next_step = None if dry_run else next_step
+        if shutil.which("zero") is None:
+            report.warnings.append(
+                f"`zero` is not on PATH, so {target} cannot start it. Add its folder to PATH."
+            )
+    return report
+
+
+def _plan(host: Host, root: Path, *, remove: bool) -> list[Change]:
+    if root == Path.home().resolve() and not remove:
+        raise InvalidInputError(
+            "In your home folder these settings would apply to every project. "
+            "Run this in a project, after `git init` if it has no repository."
+        )
+    changes, refusals = [], []
+    for file in host.files:
+        try:
+            changes.append(file.plan(root, remove=remove))
+        except ConflictError as refusal:
+            refusals.append(str(refusal))
+    if refusals:
+        # Whoever edits one file by hand needs the edits to the others too.
+        rest = [f"{c.name} needs this too:\n\n{c.diff()}" for c in changes if c.action != "none"]
+        raise ConflictError("\n\n".join([*refusals, *rest, "Nothing was written."]))
+    return changes
