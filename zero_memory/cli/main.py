@@ -31,6 +31,7 @@ COMMANDS = (
     "doctor",
     "stats",
     "reindex",
+    "setup",
     "shell-init",
 )
 
