@@ -24,6 +24,8 @@ class Foreign(NamedTuple):
     fields: Fields
     content: str
     scope: str = PROJECT
+    unique_source: bool = False
+    """No other source has this key, so a new title is an edit and not a clash of ids."""
 
     @property
     def id(self) -> str:

@@ -1,6 +1,5 @@
 """Recognises what a path holds, and picks its reader."""
 
-import json
 from pathlib import Path
 from typing import Any
 
@@ -8,10 +7,21 @@ from zero_memory.errors import InvalidInputError, NotFoundError, UnreadableError
 from zero_memory.model.encoding import GUESSED, decode
 from zero_memory.model.limits import IMPORT_BYTES
 from zero_memory.store import files, locate
-from zero_memory.transfer import own_export, tracker_csv
+from zero_memory.transfer import (
+    engram,
+    engram_sync,
+    github,
+    markdown_folder,
+    own_export,
+    tracker_csv,
+)
 from zero_memory.transfer.incoming import Batch, Options
+from zero_memory.transfer.json_rows import parse_json
 
-FORMATS = ("jira", "bugzilla", "csv", "json", "markdown")
+FORMATS = ("jira", "bugzilla", "csv", "json", "markdown", "engram", "github", "adr", "notes")
+_JSON_FORMATS = ("json", "engram", "github")
+_MARKDOWN_FORMATS = ("adr", "notes")
+_GZIP = b"\x1f\x8b"
 _SPREADSHEETS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
 
 
@@ -19,7 +29,7 @@ def read_source(path: Path, kind: str | None, options: Options) -> Batch:
     if kind not in (None, *FORMATS):
         raise InvalidInputError(f"Unknown format {kind!r}. Use one of: {', '.join(FORMATS)}.")
     try:
-        batch = _read_folder(path) if path.is_dir() else _read_file(path, kind, options)
+        batch = (_read_folder if path.is_dir() else _read_file)(path, kind, options)
     except FileNotFoundError:
         raise NotFoundError(f"{path} does not exist. Check the path.") from None
     except UnreadableError as error:
@@ -30,15 +40,36 @@ def read_source(path: Path, kind: str | None, options: Options) -> Batch:
     return batch
 
 
-def _read_folder(path: Path) -> Batch:
-    for root in (path, path / locate.STORE_NAME, *([path.parent] if path.name == "cases" else [])):
-        if locate.is_store(root):
-            return own_export.read_store_folder(root)
-    raise UnreadableError("the folder has no cases/ in it", "Name a store or a markdown export.")
+def _read_folder(path: Path, kind: str | None, options: Options) -> Batch:
+    if kind in _MARKDOWN_FORMATS:
+        return markdown_folder.read_markdown(path, kind, options)
+    roots = (path, path / locate.STORE_NAME, *([path.parent] if path.name == "cases" else []))
+    if kind != "engram" and (root := next(filter(locate.is_store, roots), None)):
+        return own_export.read_store_folder(root)
+    if kind in (None, "engram") and (folder := engram_sync.find_sync_folder(path.resolve())):
+        return engram_sync.read_sync_folder(folder, options)
+    if kind is None:
+        return markdown_folder.read_markdown(path, None, options)
+    if kind == "engram":
+        raise UnreadableError(
+            "the folder has no Engram chunks in it", "Name an .engram folder or a JSON export."
+        )
+    if kind == "markdown":
+        raise UnreadableError(
+            "the folder has no cases/ in it", "Name a markdown export, or use --from notes."
+        )
+    raise UnreadableError("it is a folder", f"Name the {kind} file.")
 
 
 def _read_file(path: Path, kind: str | None, options: Options) -> Batch:
+    is_markdown = kind is None and path.suffix.lower() in markdown_folder.SUFFIXES
+    if path.exists() and (is_markdown or kind in _MARKDOWN_FORMATS):
+        return markdown_folder.read_markdown(path, kind, options)
     data = files.read_bytes(path.resolve(), IMPORT_BYTES)
+    if path.name == engram_sync.MANIFEST and engram_sync.find_sync_folder(path.resolve().parent):
+        return engram_sync.read_sync_folder(path.parent, options)
+    if data.startswith(_GZIP):
+        data = engram_sync.unzip(data)
     if data.startswith(_SPREADSHEETS):
         raise UnreadableError("it is a workbook or an archive", "Save the sheet as CSV.")
     try:
@@ -48,8 +79,10 @@ def _read_file(path: Path, kind: str | None, options: Options) -> Batch:
         raise UnreadableError(error.cause, remedy, line=error.line) from None
     if not text.strip():
         raise UnreadableError("the file is empty", "Export it again.")
-    if kind == "json" or (kind is None and (path.suffix == ".json" or text.lstrip()[0] in "[{")):
-        batch = _read_json(parse_json(text))
+    if kind in _JSON_FORMATS or (
+        kind is None and (path.suffix == ".json" or text.lstrip()[0] in "[{")
+    ):
+        batch = _read_json(parse_json(text), kind, options)
     else:
         batch = tracker_csv.read_tracker(text, options, None if kind == "csv" else kind)
     if encoding == GUESSED and not options.encoding:
@@ -57,17 +90,16 @@ def _read_file(path: Path, kind: str | None, options: Options) -> Batch:
     return batch
 
 
-def _read_json(parsed: Any) -> Batch:
+def _read_json(parsed: Any, kind: str | None, options: Options) -> Batch:
+    if kind == "engram":
+        return engram.read_export(parsed, options)
+    if kind == "github" or isinstance(parsed, list):
+        return github.read_issues(parsed, options)
     if isinstance(parsed, dict) and "records" in parsed:
         return own_export.read_json_export(parsed)
-    raise UnreadableError("the JSON is not an export that we know", "Make one with `zero export`.")
-
-
-def parse_json(text: str) -> Any:
-    try:
-        return json.loads(text)
-    except json.JSONDecodeError as error:
-        cause = f"invalid JSON ({error.msg})"
-        raise UnreadableError(cause, "Export the file again.", line=error.lineno) from None
-    except (RecursionError, ValueError):
-        raise UnreadableError("the JSON is nested too deeply", "Export the file again.") from None
+    if engram.is_engram(parsed):
+        return engram.read_export(parsed, options)
+    raise UnreadableError(
+        "the JSON is not an export that we know",
+        "Make one with `zero export`, `engram export` or `gh issue list --json`.",
+    )

@@ -13,17 +13,19 @@ from zero_memory.cli.output import counted, print_json, say_error
     "--from",
     "format",
     metavar="FORMAT",
-    help="jira, bugzilla, csv, json or markdown. Default: detected.",
+    help="jira, bugzilla, csv, github, engram, adr, notes, json or markdown. Default: detected.",
 )
 @click.option("--dry-run", is_flag=True, help="Count, and write nothing.")
-@click.option("--project", help="The project of the imported issues. Default: the store's.")
+@click.option(
+    "--project", help="The project of what is imported; from Engram, the only one to take."
+)
 @click.option("--encoding", help="Of a file that is not Unicode or Windows-1252.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2026.")
-@click.option("--label", help="A name for the source, if two trackers share ids.")
+@click.option("--label", help="A name for the source, if two of a kind share ids.")
 @options.commit_option
 @options.common_options
 def command(as_json: bool, **given: Any) -> None:
-    """Import a tracker's CSV export, or one of ours."""
+    """Import issues, Engram's memory, ADRs, notes, or one of our exports."""
     report = options.open_memory().import_from(**given)
     if as_json:
         print_json(report.to_json())
