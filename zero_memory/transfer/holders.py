@@ -20,7 +20,6 @@ class Holders:
         if claimed := self._claimed.get((record.project.casefold(), label)):
             return claimed
         found = self._catalog.with_label(label, record.project, self._store.scope)
-        # The index keeps only some of a record's keys.
         others = (self._store.read(other.id).record for other in found if other.id != record.id)
         return next(others, None)
 

@@ -204,8 +204,7 @@ class _Writer:
 
 def _is_same_adr(holder: Record, incoming: Record) -> bool:
     """Automatic capture saves a decision under an id of its own."""
-    sources = (holder.text("source"), incoming.text("source"))
-    return holder.text("source_digest") == "" and all(s.startswith("adr:") for s in sources)
+    return all(record.text("source").startswith("adr:") for record in (holder, incoming))
 
 
 def _why_not_newer(incoming: Record, known: Record, unique_source: bool) -> str | None:
