@@ -30,7 +30,7 @@ class Signals(NamedTuple):
 WEIGHTS = Signals(keywords=0.40, letters=0.24, title=0.24, coverage=0.09, phrases=0.03)
 # A report's own words say more than the traceback in it, and more than its vector.
 _SIGNATURE_IN_OUTPUT, _SIGNATURE_IN_REPORT = 0.5, 0.15
-_MEANING_OF_PHRASE, _MEANING_OF_REPORT = 1.3, 0.5
+_MEANING_OF_PHRASE, _MEANING_OF_REPORT = 0.9, 0.5
 _STRAY_COVERAGE, _ENOUGH_COVERAGE = 0.35, 0.6
 _VERIFIED, _IMPORTED, _SUPERSEDED = 1.06, 0.97, 0.8
 

@@ -1,0 +1,36 @@
+"""The SDK's client over real stdio, for tests that are not async."""
+
+import os
+from contextlib import contextmanager
+
+from anyio.from_thread import start_blocking_portal
+from helpers import ZERO
+from mcp import Client, StdioServerParameters
+
+
+class Agent:
+    def __init__(self, portal, client):
+        self._portal, self.client = portal, client
+
+    def tools(self):
+        return self._portal.call(self.client.list_tools).tools
+
+    def attempt(self, name, **arguments):
+        return self._portal.call(self.client.call_tool, name, arguments)
+
+    def call(self, name, **arguments):
+        result = self.attempt(name, **arguments)
+        assert not result.is_error, result.content[0].text
+        return result.structured_content or result.content[0].text
+
+
+@contextmanager
+def connected(**env):
+    server = StdioServerParameters(
+        command=ZERO[0], args=[*ZERO[1:], "mcp"], env={**os.environ, **env}
+    )
+    with (
+        start_blocking_portal() as portal,
+        portal.wrap_async_context_manager(Client(server)) as client,
+    ):
+        yield Agent(portal, client)

@@ -1,0 +1,72 @@
+import json
+import sys
+
+from helpers import titles, zero
+from mcp_client import connected
+from test_hooks import context, hook
+
+
+def test_the_tool_list_is_small_and_runs_nothing(repo):
+    with connected() as agent:
+        tools = [tool.model_dump(by_alias=True, exclude_none=True) for tool in agent.tools()]
+        assert "recall" in agent.client.instructions
+        assert len(agent.client.instructions) < 2048
+    assert len(json.dumps(tools)) < 10_000
+    arguments = {name for tool in tools for name in tool["inputSchema"]["properties"]}
+    assert not arguments & {"command", "attest", "path"}
+
+
+def test_records_from_saving_to_deleting(examples, repo, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    with connected(CLAUDE_PROJECT_DIR=str(repo), PYTHONIOENCODING="cp1252") as agent:
+        saved = agent.call("mem_save", title="Đã sửa", content="x" * 30_000, type="learning")
+        assert (saved["title"], saved["type"], "similar" in saved) == ("Đã sửa", "discovery", False)
+        first = agent.call("mem_get_observation", id=saved["id"][:8])
+        rest = agent.call("mem_get_observation", id=saved["id"], offset=first["next_offset"])
+        assert first["content"] + rest["content"] == "x" * 30_000
+        agent.call("mem_update", id=saved["id"], content="pelican")
+        [hit] = agent.call("mem_search", query="pelican")["results"]
+        assert (hit["id"], "content" in hit) == (saved["id"], False)
+        around = agent.call("mem_timeline", observation_id=saved["id"], before=1)["results"]
+        assert titles(around) == ["Session: partial refunds", "Đã sửa"]
+        assert agent.call("mem_delete", id=saved["id"])["action"] == "deleted"
+        refused = agent.attempt("mem_get_observation", id=saved["id"])
+        assert refused.is_error
+        assert "zero mem restore" in refused.content[0].text
+
+        twin = agent.call("mem_save", title="Keep money in integer cents", content="Floats drift.")
+        assert titles(twin["similar"])[0] == "Store money as integer cents"
+        assert agent.call("recall", text="login fails when two tabs refresh the token")["results"][
+            0
+        ]["strong"]
+        assert "idempotent" in agent.call("mem_context")
+
+
+def test_the_next_session_starts_with_this_ones_decision(repo):
+    assert context("SessionStart", source="startup") == ""
+    hook("UserPromptSubmit", prompt="Carts vanish after a deploy, please find out why")
+    with connected() as agent:
+        work = agent.call("work_new", title="Carts vanish after a deploy")
+        assert work["similar"] == []
+        agent.call("work_note", text="The cookie is intact", ruled_out=True)
+        verdict = {"outcome": "ConfirmedCodeBug", "root_cause": "Carts lived in process memory"}
+        assert "zero work run" in agent.attempt("work_resolve", **verdict).content[0].text
+        hook("PostToolUse", tool_name="Write", tool_input={"file_path": str(repo / "cart.py")})
+        zero("work", "run", work["id"], "--", sys.executable, "-c", "pass")
+        assert len(agent.call("work_show")["sessions"][0]["events"]) == 2
+        assert agent.call("work_resolve", **verdict)["verified"]
+        assert agent.call("work_list") == {"results": []}
+        agent.call("mem_session_summary", content="## Goal\nKeep carts across deploys")
+    hook(
+        "Stop",
+        last_assistant_message="Fixed.\n\nDecision: carts live in Redis, with a 30 day expiry",
+    )
+    hook("SessionEnd", reason="logout")
+
+    pack = context("SessionStart", session="two", source="startup")
+    assert "Carts live in Redis" in pack.partition("## Decisions")[2]
+    assert "Keep carts across deploys" in pack.partition("## Last session")[2]
+    told = context(
+        "UserPromptSubmit", session="two", prompt="the carts vanished again after the deploy"
+    )
+    assert "Carts lived in process memory" in told
