@@ -33,6 +33,7 @@ COMMANDS = (
     "reindex",
     "setup",
     "shell-init",
+    "system-zero",
 )
 
 

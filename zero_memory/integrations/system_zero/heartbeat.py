@@ -1,0 +1,144 @@
+"""One heartbeat: handle the new events, announce saves, and refresh the context pack.
+
+It may die at any point. An event is marked as done only after its effect and its answer; the effect
+can be repeated without harm, and an answer that is on the bus already is not given again.
+"""
+
+import os
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from typing import NamedTuple
+
+from zero_memory.errors import InvalidInputError, StoreError, UnreadableError, ZeroMemoryError
+from zero_memory.integrations.system_zero import bus, proposals, requests
+from zero_memory.integrations.system_zero.layout import MODULE_ID, Layout
+from zero_memory.integrations.system_zero.progress import Progress, write_if_changed
+from zero_memory.memory import Memory
+from zero_memory.model.record import Record
+from zero_memory.model.vocabulary import PROJECT
+from zero_memory.store.files import make_folder
+from zero_memory.store.lock import BusyError, locked
+
+_HANDLED = (bus.COMMIT_MADE, bus.SAVE_REQUESTED, bus.SEARCH_REQUESTED)
+
+
+class Setpoints(NamedTuple):
+    context_budget: int = 2000
+    llm_proposals: bool = False
+
+    @classmethod
+    def from_environment(cls) -> "Setpoints":
+        # sz passes them with the key in lower case.
+        budget, llm = (os.environ.get(f"SZ_SETPOINT_{name}") for name in cls._fields)
+        try:
+            return cls(int(float(budget or cls().context_budget)), llm == "true")
+        except (ValueError, OverflowError):
+            raise InvalidInputError(
+                f"The setpoint context_budget is {budget!r}. Set it to a number of tokens."
+            ) from None
+
+
+class Report(NamedTuple):
+    handled: int = 0
+    announced: int = 0
+    busy: bool = False
+    """Another heartbeat was at work, so this one did nothing."""
+
+
+def beat(memory: Memory, layout: Layout, setpoints: Setpoints) -> Report:
+    with _turn(layout) as is_ours:
+        if not is_ours:
+            return Report(busy=True)
+        progress = _progress(memory, layout)
+        pending = _pending(list(bus.read(layout.bus)), progress.last_event)
+        try:
+            for event in pending:
+                _handle(memory, layout, setpoints, event)
+                progress.last_event = event.key
+                progress.write()
+        finally:
+            _refresh_pack(memory, layout, setpoints)
+        return Report(len(pending), _announce(memory, layout, progress))
+
+
+def prepare(memory: Memory, layout: Layout) -> None:
+    """Note which records are not news, and have a pack ready for the modules that run first."""
+    with _turn(layout) as is_ours:
+        if is_ours:
+            _progress(memory, layout)
+            if not layout.context_pack.exists():
+                _refresh_pack(memory, layout, Setpoints())
+
+
+@contextmanager
+def _turn(layout: Layout) -> Iterator[bool]:
+    make_folder(layout.shared)
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(locked(layout.shared / "heartbeat.lock", timeout=0))
+        except BusyError:
+            is_ours = False
+        else:
+            is_ours = True
+            write_if_changed(layout.shared / ".gitignore", b"*\n")
+        yield is_ours
+
+
+def _progress(memory: Memory, layout: Layout) -> Progress:
+    path = layout.shared / "progress.json"
+    if (progress := Progress.load(path)) is None:
+        progress = Progress(path, "", _versions(memory.list(scope=PROJECT)))
+        progress.write()
+    return progress
+
+
+def _pending(events: list[bus.Event], last_event: str) -> list[bus.Event]:
+    """On a bus that was cut or replaced, the last event is gone, and all of it is new."""
+    start = next((n for n, event in enumerate(events, 1) if event.key == last_event), 0)
+    answered = {str(event.payload.get("request")) for event in events if event.module == MODULE_ID}
+    return [e for e in events[start:] if e.type in _HANDLED and e.key not in answered]
+
+
+def _handle(memory: Memory, layout: Layout, setpoints: Setpoints, event: bus.Event) -> None:
+    try:
+        if event.type == bus.SAVE_REQUESTED:
+            bus.emit(layout.bus, bus.SAVED, requests.save(memory, event), event)
+        elif event.type == bus.SEARCH_REQUESTED:
+            bus.emit(layout.bus, bus.SEARCH_ANSWERED, requests.search(memory, event), event)
+        else:
+            sha = requests.commit_of(event)
+            memory.capture_git(commits=[sha])
+            if setpoints.llm_proposals:
+                proposals.propose_from_commit(memory, layout.root, sha)
+    except (StoreError, UnreadableError, OSError):
+        raise  # The fault is the store's, so the event waits until that is mended.
+    except Exception as error:
+        # Tried again it would fail again, and hold up every event behind it.
+        code = error.code if isinstance(error, ZeroMemoryError) else ZeroMemoryError.code
+        bus.emit(layout.bus, bus.FAILED, {"code": code, "message": str(error)[:1000]}, event)
+
+
+def _announce(memory: Memory, layout: Layout, progress: Progress) -> int:
+    """Going by the store covers every way of saving, and a heartbeat that died after a save."""
+    records = memory.list(scope=PROJECT)
+    told = {
+        (str(event.payload.get("id")), str(event.payload.get("version")))
+        for event in bus.read(layout.bus)
+        if event.module == MODULE_ID and event.type == bus.SAVED
+    }
+    told.update(progress.versions.items())
+    news = [record for record in reversed(records) if (record.id, record.version) not in told]
+    for record in news:
+        bus.emit(layout.bus, bus.SAVED, requests.announcement(record))
+    progress.versions |= _versions(records)
+    progress.write()
+    return len(news)
+
+
+def _versions(records: list[Record]) -> dict[str, str]:
+    return {record.id: record.version for record in records}
+
+
+def _refresh_pack(memory: Memory, layout: Layout, setpoints: Setpoints) -> None:
+    pack = memory.context(scope=PROJECT, budget=setpoints.context_budget)
+    write_if_changed(layout.context_pack, pack.markdown.encode())
