@@ -184,20 +184,20 @@ def test_our_failure_spares_the_tick_and_the_events_wait(installed, store, tmp_p
     assert "ok" in sz("doctor", "zero-memory")
 
 
-def test_a_heartbeat_killed_at_any_write_loses_and_repeats_nothing(installed):
+def test_a_heartbeat_killed_again_and_again_loses_and_repeats_nothing(installed):
     commit_all(FIX)
     ask("save", {"topic": "decision/queue", "content": "Redis"})
     ask("save", {"topic": "decision/queue", "content": "Postgres"})
     ask("search", {"query": "queue"})
     ask("search", {"query": "queue"})
     deaths, fatal = 0, 1
-    while True:
-        before = tree(installed)
+    while deaths < 60:
+        before = BUS.read_bytes()
         done = run([sys.executable, "-c", DYING_HEARTBEAT, "system-zero", fatal], code=None)
         if done.returncode != 9:
             break
         deaths += 1
-        fatal = fatal + 1 if tree(installed) == before else 1
+        fatal = fatal + 1 if BUS.read_bytes() == before else 1
     assert done.returncode == 0, done.stderr
     assert deaths > 5
     records = zero_json("mem", "list")["results"]

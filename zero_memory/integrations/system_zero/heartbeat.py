@@ -109,7 +109,7 @@ def _handle(memory: Memory, layout: Layout, setpoints: Setpoints, event: bus.Eve
             sha = requests.commit_of(event)
             memory.capture_git(commits=[sha])
             if setpoints.llm_proposals:
-                proposals.propose_from_commit(memory, layout.root, sha)
+                proposals.propose_from_commit(memory, layout, sha)
     except (StoreError, UnreadableError, OSError):
         raise  # The fault is the store's, so the event waits until that is mended.
     except Exception as error:

@@ -2,12 +2,15 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
+from zero_memory.integrations.system_zero.layout import Layout
 from zero_memory.integrations.system_zero.sz_program import SystemZeroError, run_sz
 from zero_memory.memory import Memory
 from zero_memory.model.redaction import Redactor
 from zero_memory.store.commit import SUBJECT_PREFIX
+from zero_memory.store.files import write_atomically
 from zero_memory.store.git import ask_git
 
 _SCHEMA = Path(__file__).with_name("proposals.schema.json")
@@ -24,20 +27,27 @@ The commit message:
 {message}"""
 
 
-def propose_from_commit(memory: Memory, root: Path, sha: str) -> None:
-    source = f"sz-llm:{sha[:12]}"
-    message = ask_git(root, "show", "--no-patch", "--format=%B", sha, "--")
-    if not message or message.startswith(SUBJECT_PREFIX):
-        return
-    if any(waiting.text("source") == source for waiting in memory.inbox.list()):
-        return
+def propose_from_commit(memory: Memory, layout: Layout, sha: str) -> None:
+    message = ask_git(layout.root, "show", "--no-patch", "--format=%B", sha, "--")
+    if message and not message.startswith(SUBJECT_PREFIX):
+        for title, content, kind in _observations(_answer(layout, sha, message)):
+            memory.inbox.propose(title, content, kind, source=f"sz-llm:{sha[:12]}")
+
+
+def _answer(layout: Layout, sha: str, message: str) -> str:
+    """The last answer is kept: asked again after a crash, the model would word it otherwise."""
+    kept = layout.shared / "llm-answer"
+    with suppress(FileNotFoundError):
+        about, _, answer = kept.read_text("utf-8", errors="replace").partition("\n")
+        if about == sha:
+            return answer
     prompt = _PROMPT.format(
         schema=_SCHEMA.read_text("utf-8"), message=Redactor()(message)[:_MESSAGE_LENGTH]
     )
     arguments = ("llm", "invoke", "--schema", str(_SCHEMA))
-    answer = run_sz(root, *arguments, program=_llm_program(), stdin=prompt, remedy=_REMEDY)
-    for title, content, kind in _observations(answer):
-        memory.inbox.propose(title, content, kind, source=source)
+    answer = run_sz(layout.root, *arguments, program=_llm_program(), stdin=prompt, remedy=_REMEDY)
+    write_atomically(kept, f"{sha}\n{answer}".encode())
+    return answer
 
 
 def _llm_program() -> list[str]:
