@@ -141,18 +141,17 @@ def test_a_bad_request_fails_alone_and_once(installed):
     ask("save", {"title": "Mine", "scope": "personal"})
     ask("search", {"query": "x", "limit": "3"})
     sz("bus", "emit", "host.commit.made", '{"sha": "--all"}')
-    sz("bus", "emit", "host.commit.made", json.dumps({"sha": "f" * 40}))
+    sz("bus", "emit", "host.commit.made", json.dumps({"sha": "f" * 40}))  # unknown, and passed over
     ask("save", {"title": "Still served"})
     sz("tick")
     sz("tick")
     messages = [failed["message"] for failed in payloads("memory.failed")]
-    assert messages[:4] == [
+    assert messages == [
         'Give "title" as a string.',
         "The bus carries project records only. Use `zero mem` for personal ones.",
         'Give "limit" as a whole number from 1 to 50.',
         'Give "sha" as the hash of a commit.',
     ]
-    assert len(messages) == 5
     assert titles(zero_json("mem", "list")["results"]) == ["Still served"]
 
 

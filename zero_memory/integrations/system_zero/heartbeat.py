@@ -9,7 +9,13 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from typing import NamedTuple
 
-from zero_memory.errors import InvalidInputError, StoreError, UnreadableError, ZeroMemoryError
+from zero_memory.errors import (
+    BusyError,
+    InvalidInputError,
+    StoreError,
+    UnreadableError,
+    ZeroMemoryError,
+)
 from zero_memory.integrations.system_zero import bus, proposals, requests
 from zero_memory.integrations.system_zero.layout import MODULE_ID, Layout
 from zero_memory.integrations.system_zero.progress import Progress, write_if_changed
@@ -17,7 +23,7 @@ from zero_memory.memory import Memory
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PROJECT
 from zero_memory.store.files import make_folder
-from zero_memory.store.lock import BusyError, locked
+from zero_memory.store.lock import locked
 
 _HANDLED = (bus.COMMIT_MADE, bus.SAVE_REQUESTED, bus.SEARCH_REQUESTED)
 
