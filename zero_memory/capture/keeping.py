@@ -74,7 +74,8 @@ def _save(catalog: Catalog, change: "Change", found: list[Found], dry_run: bool)
         said = fingerprint(statement.type, title, content)
         # Two clones that capture one commit write the same file, and a deleted one stays deleted.
         record_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{project} {origin['source']} {said}"))
-        is_known = said in records or store.folder(record_id).exists()
+        # A writer that was killed leaves a folder with nothing in it.
+        is_known = said in records or bool(store.contents(record_id))
         if is_known or catalog.with_label(labels.label("fingerprint", said), project, store.scope):
             continue
         fields = {"id": record_id, "title": title, "type": statement.type, "project": project}
