@@ -81,7 +81,8 @@ def test_a_users_prompt(prompt, expected):
         ("Speed up login\n\nRoot cause: no index on mail", [("bugfix", "Speed up login", True)]),
         ("Add queue\n\nDecision: Redis over SQS", [("decision", "Redis over SQS", True)]),
         (
-            'Revert "Cache prices"\n\nThis reverts commit abc.\n\nIt caused stale prices after each of our imports.',
+            'Revert "Cache prices"\n\nThis reverts commit abc.\n\n'
+            "It caused stale prices after each of our imports.",
             [("bugfix", 'Revert "Cache prices"', True)],
         ),
         (

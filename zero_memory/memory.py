@@ -391,7 +391,7 @@ class Memory:
         date_order: DateOrder | None = None,
         label: str | None = None,
     ) -> ImportReport:
-        """Import a tracker's CSV or one of our exports. Doing so twice changes nothing."""
+        """Import a tracker's export, another tool's memory, or ours. Doing so twice changes nothing."""
         from zero_memory.transfer import importing, incoming, sources
 
         batch = sources.read_source(

@@ -15,7 +15,7 @@ from zero_memory.model.record import Fields, Record
 from zero_memory.model.results import Action
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.change import Change
-from zero_memory.store import code, files, locate
+from zero_memory.store import code, files, history, locate
 
 
 def capture_adrs(catalog: Catalog, names: Iterable[str], report: CaptureReport) -> None:
@@ -77,7 +77,7 @@ def _put(
                 text,
             )
         return store.read(record_id).record, "updated"
-    if store.folder(record_id).exists():  # deleted on purpose
+    if history.deleted_revision(store, record_id):
         return None
     now = dates.now()
     fields = {

@@ -17,13 +17,14 @@ from zero_memory.records.draft import Draft
 from zero_memory.records.ids import holds_record, locate_in
 from zero_memory.store import files, folders
 from zero_memory.store.lock import locked
-from zero_memory.store.store import Store
+from zero_memory.store.store import RECORD_NAME, Store
 
+_DONE = "done"
 _KEPT_ON_ACCEPTING = ("title", "type", "source", "session_id", "files", "commit")
 
 
 class Inbox:
-    """A guess that has been dealt with leaves its empty folder, and is not proposed again."""
+    """A guess that has been dealt with leaves a mark, and is not proposed again."""
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
@@ -59,7 +60,7 @@ class Inbox:
             fields | {"id": guess_id, "created": dates.now(), "for_scope": SCOPE.require(scope)}
         )
         with locked(self._lock):
-            if self._store.folder(guess_id).exists():
+            if any(self._store.path(guess_id, name).exists() for name in (RECORD_NAME, _DONE)):
                 return None
             if not dry_run:
                 self._write(guess_id, fields, content)
@@ -96,6 +97,7 @@ class Inbox:
 
     def drop(self, id: str) -> Record:
         guess = self.get(id)
+        self._store.path(guess.id, _DONE).touch()
         self._store.path(guess.id).unlink(missing_ok=True)
         return guess
 
