@@ -1,5 +1,6 @@
 """Speed and memory, each as a ratio to something measured in the same run."""
 
+import json
 import os
 import subprocess
 import sys
@@ -129,6 +130,14 @@ def _processes(
         text = (f"--title={query['title']}", f"--content={query['description'][:500]}")
         process(ZERO, "--store", store, "mem", "save", *text)
 
+    def hook(query: Report) -> None:
+        event = {
+            "hook_event_name": "UserPromptSubmit",
+            "session_id": query["id"],
+            "prompt": query["title"],
+        }
+        process(ZERO, "--store", store, "hook", stdin=json.dumps(event).encode())
+
     def floor(_: Report) -> None:
         process(*FLOOR)
 
@@ -141,6 +150,8 @@ def _processes(
         search,
         lambda q: baselines.grep(store, q["title"]),
     )
+    if size == SMALL:
+        compare(f"Prompt hook, {size:,}, against a search process", 1.5, queries, hook, search)
     compare(f"Save process, {size:,}, against the imports", targets[1], queries, save, floor)
 
 

@@ -1,8 +1,12 @@
 import json
 import os
+import re
 import shutil
 import subprocess
 import sys
+import tempfile
+import time
+from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
@@ -104,3 +108,26 @@ def missing(what):
 
 def program(name):
     return shutil.which(name) or missing(name)
+
+
+@contextmanager
+def serving(*options, cwd=None):
+    """The address of a real `zero serve` on a free loopback port."""
+    command = [*ZERO, "serve", "--port", "0", *options]
+    with (
+        tempfile.TemporaryFile("a+") as log,
+        subprocess.Popen(command, stderr=log, cwd=cwd) as server,
+    ):
+        try:
+            while not (address := re.search(r"http://[\d.]+:\d+", _whole(log))):
+                assert server.poll() is None, _whole(log)
+                time.sleep(0.05)
+            yield address[0]
+        finally:
+            server.terminate()
+        assert "Traceback" not in _whole(log), _whole(log)[-3000:]
+
+
+def _whole(file):
+    file.seek(0)
+    return file.read()

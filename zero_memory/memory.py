@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from zero_memory.model.dates import DateOrder
     from zero_memory.model.record import Fields, Record
     from zero_memory.model.results import Hit, Problem, Saved
+    from zero_memory.model.work import Session
     from zero_memory.recall.context import Context
     from zero_memory.transfer.importing import ImportReport
     from zero_memory.work.desk import WorkDesk
@@ -186,6 +187,18 @@ class Memory:
         """The record whose id is, or starts with, `id`."""
         store, record_id = self._catalog.locate(id)
         return store.read(record_id).record
+
+    def sessions(self, id: str) -> builtins.list[Session]:
+        """The sessions that led to a case, oldest first."""
+        from zero_memory.records.work_files import readable_sessions
+
+        return readable_sessions(*self._catalog.locate(id))
+
+    def proof_file(self, id: str, file: str) -> bytes:
+        """A file in the folder of a case or a Work item, named as its `proof` or events name it."""
+        from zero_memory.records.proof_check import read_proof
+
+        return read_proof(self._catalog, id, file)
 
     def history(self, id: str) -> builtins.list[Record]:
         """Every revision of a record, newest first."""
@@ -391,7 +404,7 @@ class Memory:
         date_order: DateOrder | None = None,
         label: str | None = None,
     ) -> ImportReport:
-        """Import a tracker's export, another tool's memory, or ours. Doing so twice changes nothing."""
+        """Import from a tracker, another tool or our export. Doing so twice changes nothing."""
         from zero_memory.transfer import importing, incoming, sources
 
         batch = sources.read_source(

@@ -14,14 +14,15 @@ _FIX = re.compile(
 _CHORE = re.compile(
     r"\b(?:typos?|spelling|grammar|wording|whitespace|indent\w*|lint\w*|style|clippy|flake8|rustfmt"
     r"|warnings?|comments?|docs?|docstrings?|documentation|readme|changelog|links?"
-    r"|man ?page|bump|wip)\b|^fixup!",
+    r"|man ?page|bump|wip)\b|^fixup!|^(?:ci|gha|tests?|examples)\b"
+    r"|tidy|\b(?:bugs|issues|stuff|things)$",
     re.IGNORECASE,
 )
 _CAUSE = re.compile(
-    r"\b(?:because|caus(?:e[sd]|ing)|root cause|due to|the (?:problem|issue|bug|reason|culprit)"
-    r"|result(?:s|ed|ing)? in|le[a]?d(?:s|ing)? to|turn(?:s|ed) out|otherwise|previously"
-    r"|as a result|(?:which|this|that) (?:meant|made|broke|breaks|left)"
-    r"|so (?:it|that|we|the) \w+ (?:never|not))\b",
+    r"\b(?:because|(?<!n't )(?<!not )caus(?:e[sd]|ing)|due to|result(?:s|ed|ing)? in"
+    r"|le[a]?d(?:s|ing)? to"
+    r"|the (?:\w+ )?(?:problem|issue|bug|reason|culprit) (?:here )?(?:is|was)|turn(?:s|ed) out"
+    r"|otherwise|previously|as a result|(?:which|this|that) (?:meant|made|broke|breaks|left))\b",
     re.IGNORECASE,
 )
 _TRAILER = re.compile(
@@ -30,7 +31,8 @@ _TRAILER = re.compile(
     r"|This reverts commit [0-9a-f]+\.?$|\(cherry picked from|git-svn-id:|-{5,}$|🤖",
     re.IGNORECASE,
 )
-_FEWEST_WORDS = 8
+_VAGUE_CAUSE = re.compile(r"(?:due to|caus\w+|because of) (?:issues|problems|conflicts|breakage)")
+_FEWEST_WORDS, _ENOUGH_WORDS = 8, 20
 _LONGEST = 20_000
 
 
@@ -63,4 +65,6 @@ def from_commit(message: str) -> list[Statement]:
 def _explains(body: str) -> bool:
     """A squashed branch's list of subjects explains nothing, whatever words it has."""
     prose = " ".join(line for line in body.split("\n") if not line.startswith("* "))
+    if len(prose.split()) < _ENOUGH_WORDS and _VAGUE_CAUSE.search(prose):
+        return False
     return len(prose.split()) >= _FEWEST_WORDS and bool(_CAUSE.search(prose))

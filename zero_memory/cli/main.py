@@ -25,6 +25,7 @@ COMMANDS = (
     "review",
     "mcp",
     "hook",
+    "serve",
     "import",
     "export",
     "init",

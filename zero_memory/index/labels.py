@@ -4,7 +4,7 @@ from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record, fingerprint
 from zero_memory.model.vocabulary import topic_key
 
-UNREADABLE = "state:unreadable"
+UNREADABLE, VERIFIED = "state:unreadable", "state:verified"
 
 
 def label(kind: str, value: str) -> str:
@@ -27,6 +27,8 @@ def record_labels(record: Record) -> list[str]:
         *(label("tag", tag) for tag in record.tags),
         *(label("file", file) for file in record.files),
     ]
+    if record.verified:
+        labels.append(VERIFIED)
     if record.outcome:
         labels.append(label("outcome", record.outcome))
     if record.topic_key:

@@ -1,6 +1,7 @@
 """One committed state of the Whoosh index, and every question that we ask of it."""
 
 import heapq
+import time
 from array import array
 from bisect import bisect_right
 from collections.abc import Collection, Iterable, Mapping
@@ -60,10 +61,14 @@ class Snapshot:
         ]
         return set.intersection(*found) - self._deleted
 
-    def labels_starting(self, prefix: str) -> dict[str, int]:
-        """The labels in use that start so, each with its number of documents."""
-        names = {n for s in self._segments for n in s.terms_starting(schema.LABELS, prefix)}
-        return {name: n for name in sorted(names) if (n := self._frequency(schema.LABELS, name))}
+    def labels_starting(self, prefix: str) -> list[str]:
+        """Some may be those of deleted documents only."""
+        return sorted({n for s in self._segments for n in s.terms_starting(schema.LABELS, prefix)})
+
+    def month(self, number: int) -> str:
+        """Of the record's date, if it has one."""
+        seconds = self._dates[number] // 1000
+        return time.strftime("%Y-%m", time.gmtime(seconds)) if seconds > 0 else ""
 
     @cached_property
     def unreadable(self) -> set[int]:

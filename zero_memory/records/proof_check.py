@@ -1,15 +1,26 @@
-"""Checks a folder's Work, sessions and proof files."""
+"""Reads and checks a folder's proof files, Work and sessions."""
 
 from collections.abc import Iterator
 
-from zero_memory.errors import UnreadableError
+from zero_memory.errors import NotFoundError, UnreadableError
 from zero_memory.model.checksum import checksum
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Problem
 from zero_memory.records import work_files
+from zero_memory.records.catalog import Catalog
+from zero_memory.records.ids import holds_record
 from zero_memory.store.files import read_bytes
 from zero_memory.store.store import RECORD_NAME, Store
+
+
+def read_proof(catalog: Catalog, prefix: str, file: str) -> bytes:
+    store, record_id = catalog.locate(
+        prefix, lambda *place: holds_record(*place) or work_files.holds_work(*place)
+    )
+    if file not in store.contents(record_id):
+        raise NotFoundError(f"{record_id} has no file {file[:200]!r}. Its `proof` lists them.")
+    return read_bytes(store.path(record_id, file), ATTACHMENT_BYTES)
 
 
 def folder_problems(store: Store, record_id: str, proof: list[Fields]) -> Iterator[Problem]:

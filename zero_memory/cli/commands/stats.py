@@ -12,6 +12,7 @@ def command(as_json: bool) -> None:
     if as_json:
         print_json(stats)
         return
+    del stats["outcomes_by_month"]
     for key, value in stats.items():
         shown = (
             ", ".join(f"{k} {n:,}" for k, n in value.items()) if isinstance(value, dict) else value

@@ -1,0 +1,1 @@
+"""`zero serve`: the HTTP API and the pages."""

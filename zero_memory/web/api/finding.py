@@ -1,0 +1,89 @@
+"""Search, recall and context."""
+
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import Field
+
+from zero_memory.memory import Sort
+from zero_memory.model.record import Fields
+from zero_memory.web.api.shapes import (
+    MOST_RESULTS,
+    Body,
+    Filters,
+    Limit,
+    Offset,
+    Results,
+    Scope,
+    results,
+)
+from zero_memory.web.dependencies import OpenMemory
+
+router = APIRouter(tags=["finding"])
+
+
+class Symptom(Body):
+    text: str = Field(description="A report's title; or, with no description, any symptom or log.")
+    description: str = ""
+    limit: int = Field(10, ge=1, le=MOST_RESULTS)
+
+
+class Problem(Body):
+    title: str
+    description: str = ""
+
+
+@router.get("/regression-memory")
+def regression_memory(
+    memory: OpenMemory,
+    filters: Filters,
+    q: str = "",
+    sort: Sort = "newest",
+    limit: Limit = 20,
+    offset: Offset = 0,
+) -> Results:
+    """The cases and bugfix records that match well, newest first. With no `q`, all of them."""
+    filters["type"] = filters["type"] or ("case", "bugfix")
+    if not q.strip():
+        return results(memory.list(limit=limit, offset=offset, **filters))
+    return results(memory.search(q, limit, offset=offset, sort=sort, **filters))
+
+
+@router.get("/api/search")
+def search(
+    memory: OpenMemory,
+    filters: Filters,
+    q: str,
+    sort: Sort = "relevance",
+    limit: Limit = 10,
+    offset: Offset = 0,
+    explain: bool = False,
+) -> Results:
+    return results(memory.search(q, limit, offset=offset, sort=sort, explain=explain, **filters))
+
+
+@router.post("/api/recall")
+def recall(
+    memory: OpenMemory, filters: Filters, symptom: Symptom, explain: bool = False
+) -> Results:
+    return results(
+        memory.recall(symptom.text, symptom.description, symptom.limit, explain=explain, **filters)
+    )
+
+
+@router.post("/api/similar")
+def similar(memory: OpenMemory, problem: Problem) -> Results:
+    """The cases that new Work with this title would be shown. Nothing is created."""
+    return results(memory.similar(problem.title, problem.description))
+
+
+@router.get("/api/context")
+def context(
+    memory: OpenMemory,
+    project: str | None = None,
+    scope: Scope | None = None,
+    task: str | None = None,
+    limit: Annotated[int | None, Query(ge=1)] = None,
+    budget: Annotated[int, Query(ge=50, le=100_000)] = 2000,
+) -> Fields:
+    return memory.context(project, scope=scope, limit=limit, budget=budget, task=task).to_json()

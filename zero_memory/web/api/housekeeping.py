@@ -1,0 +1,41 @@
+"""The inbox, statistics and export."""
+
+from fastapi import APIRouter
+
+from zero_memory.model.record import Fields
+from zero_memory.web.api.shapes import Body, Results, Scope, results
+from zero_memory.web.dependencies import OpenMemory
+
+router = APIRouter(prefix="/api", tags=["housekeeping"])
+
+
+class Acceptance(Body):
+    title: str | None = None
+    content: str | None = None
+    type: str | None = None
+    scope: Scope | None = None
+
+
+@router.get("/inbox")
+def list_guesses(memory: OpenMemory) -> Results:
+    return results(memory.inbox.list())
+
+
+@router.post("/inbox/{id}/accept")
+def accept_guess(memory: OpenMemory, id: str, edits: Acceptance | None = None) -> Fields:
+    return memory.inbox.accept(id, **(edits.model_dump() if edits else {})).to_json()
+
+
+@router.delete("/inbox/{id}")
+def drop_guess(memory: OpenMemory, id: str) -> Fields:
+    return memory.inbox.drop(id).to_json()
+
+
+@router.get("/stats")
+def stats(memory: OpenMemory) -> Fields:
+    return memory.stats()
+
+
+@router.get("/export")
+def export(memory: OpenMemory, personal: bool = False) -> Fields:
+    return memory.export(personal=personal)

@@ -1,0 +1,105 @@
+"""Records and the files beside them."""
+
+from pathlib import PurePosixPath
+from urllib.parse import quote
+
+from fastapi import APIRouter, Response
+from pydantic import Field
+
+from zero_memory.model.record import Fields
+from zero_memory.web.api.shapes import Body, Filters, Limit, Offset, Results, Scope, results
+from zero_memory.web.dependencies import OpenMemory
+
+router = APIRouter(prefix="/api/records", tags=["records"])
+# SVG is not among them, because it can hold script.
+_IMAGES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+}
+
+
+class _Parts(Body):
+    title: str | None = None
+    content: str | None = None
+    type: str | None = None
+    topic_key: str | None = None
+    project: str | None = None
+    tags: tuple[str, ...] = ()
+    files: tuple[str, ...] = ()
+
+
+class NewRecord(_Parts):
+    scope: Scope | None = None
+    session_id: str | None = None
+
+
+class Edit(_Parts):
+    drop_tags: tuple[str, ...] = ()
+    version: str | None = Field(None, description="The version that you read. If it is stale: 409.")
+
+
+@router.get("")
+def list_records(
+    memory: OpenMemory, filters: Filters, limit: Limit = 50, offset: Offset = 0
+) -> Results:
+    return results(memory.list(limit=limit, offset=offset, **filters))
+
+
+@router.post("", status_code=201, responses={200: {"description": "It was there already"}})
+def save_record(memory: OpenMemory, record: NewRecord, response: Response) -> Fields:
+    parts = record.model_dump(exclude={"topic_key", "session_id"})
+    saved = memory.save(**parts, topic=record.topic_key, session=record.session_id)
+    response.status_code = 201 if saved.action == "created" else 200
+    return saved.to_json()
+
+
+@router.get("/{id}")
+def read_record(memory: OpenMemory, id: str) -> Fields:
+    return memory.get(id).to_json()
+
+
+@router.patch("/{id}")
+def update_record(memory: OpenMemory, id: str, edit: Edit) -> Fields:
+    return memory.update(
+        id, **edit.model_dump(exclude={"topic_key"}), topic=edit.topic_key
+    ).to_json()
+
+
+@router.delete("/{id}")
+def delete_record(memory: OpenMemory, id: str, purge: bool = False) -> Fields:
+    return memory.delete(id, purge=purge).to_json()
+
+
+@router.post("/{id}/restore")
+def restore_record(memory: OpenMemory, id: str) -> Fields:
+    return memory.restore(id).to_json()
+
+
+@router.get("/{id}/history")
+def record_history(memory: OpenMemory, id: str) -> Results:
+    return results(memory.history(id))
+
+
+@router.get("/{id}/related")
+def related_records(memory: OpenMemory, id: str) -> Results:
+    return results(memory.related(memory.get(id)))
+
+
+@router.get("/{id}/sessions")
+def record_sessions(memory: OpenMemory, id: str) -> Results:
+    return results(memory.sessions(id))
+
+
+@router.get("/{id}/files/{file:path}", response_class=Response)
+def proof_file(memory: OpenMemory, id: str, file: str) -> Response:
+    """A file of a case or a Work item: as an image, as plain text, or to download."""
+    data, name = memory.proof_file(id, file), PurePosixPath(file)
+    headers = {"Content-Security-Policy": "sandbox; default-src 'none'"}
+    kind = _IMAGES.get(name.suffix.lower(), "text/plain")
+    if kind == "text/plain" and b"\0" in data:
+        kind = "application/octet-stream"
+        headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name.name)}"
+    return Response(data, media_type=kind, headers=headers)

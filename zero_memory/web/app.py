@@ -1,0 +1,21 @@
+"""Puts the routes behind the guard."""
+
+from fastapi import FastAPI
+
+from zero_memory import __version__
+from zero_memory.memory import Memory
+from zero_memory.web import pages
+from zero_memory.web.api import finding, housekeeping, records, work
+from zero_memory.web.errors import ErrorBody, install_error_handlers
+from zero_memory.web.guard import Guard
+
+
+def build_app(memory: Memory, token: str | None = None) -> Guard:
+    # FastAPI's own documentation pages load their scripts from a CDN.
+    app = FastAPI(title="zero-memory", version=__version__, docs_url=None, redoc_url=None)
+    app.state.memory = memory
+    install_error_handlers(app)
+    for module in (finding, records, work, housekeeping):
+        app.include_router(module.router, responses={"4XX": {"model": ErrorBody}})
+    pages.install(app)
+    return Guard(app, token)
