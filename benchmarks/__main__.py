@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import context, plot, quality, speed
+from benchmarks import context, load, plot, quality, speed
 from benchmarks.data import Tracker, load_trackers
 
 PLOT = Path("dist/recall.png")
@@ -18,7 +18,13 @@ def _quality(trackers: list[Tracker], scratch: Path) -> None:
     print(f"\nThe plot is in {PLOT}.")
 
 
-PARTS = {"quality": _quality, "context": context.run, "speed": speed.run, "huge": speed.run_huge}
+PARTS = {
+    "quality": _quality,
+    "context": context.run,
+    "speed": speed.run,
+    "huge": speed.run_huge,
+    "load": load.run,
+}
 USUAL_PARTS = ("quality", "context", "speed")
 
 
