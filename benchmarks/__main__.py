@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks import context, load, plot, quality, speed
+from benchmarks import context, load, plot, quality, speed, team
 from benchmarks.data import Tracker, load_trackers
 
 PLOT = Path("dist/recall.png")
@@ -24,6 +24,7 @@ PARTS = {
     "speed": speed.run,
     "huge": speed.run_huge,
     "load": load.run,
+    "team": team.run,
 }
 USUAL_PARTS = ("quality", "context", "speed")
 

@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 from helpers import EXAMPLES, Listener, missing, new_repository
 
+from benchmarks.postgres import find_programs, running_server
 from zero_memory import Memory
 from zero_memory.config import UserConfig
 
@@ -70,3 +71,19 @@ def model_folder():
         return Path(hf_hub_download(UserConfig().model, "tokenizer.json")).parent
     except Exception as error:
         missing(f"The embedding model ({error})")
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    if not find_programs():
+        missing("PostgreSQL (set PG_BIN to its bin folder)")
+    with running_server() as server:
+        yield server
+
+
+@pytest.fixture
+def team_url(postgres, monkeypatch):
+    """An empty database, set as the team index."""
+    url = postgres.new_database()
+    monkeypatch.setenv("ZERO_TEAM_URL", url)
+    return url

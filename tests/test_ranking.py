@@ -19,7 +19,9 @@ def order(text, *records):
     terms = dict.fromkeys(ANALYZER.counts(text), 1.0)
     query = Query(terms, terms, profile(text, "", ANALYZER), (f" {text} ",), {}, Symptom(text))
     candidates = [
-        Candidate(Record({"id": str(n), **fields}, fields.pop("text", "")), 1.0, frozenset())
+        Candidate(
+            Record({"id": str(n), **fields}, fields.pop("text", ""), str(n)), 1.0, frozenset()
+        )
         for n, fields in enumerate(records)
     ]
     return [int(item.candidate.record.id) for item in rank(query, candidates, ANALYZER)]

@@ -61,6 +61,7 @@ class UserConfig(NamedTuple):
 
     semantic: bool = False
     model: str = "Xenova/all-MiniLM-L6-v2"
+    team_url: str = ""
 
     @classmethod
     def load(cls) -> "UserConfig":
@@ -70,11 +71,13 @@ class UserConfig(NamedTuple):
             values, default = read_toml(path), cls()
             semantic = setting(values, "semantic", default.semantic)
             model = setting(values, "model", default.model)
+            team_url = setting(values, "team_url", default.team_url)
         except UnreadableError as error:
             raise error.at(path) from None
         if switch := os.environ.get("ZERO_SEMANTIC"):
             semantic = switch.strip().lower() not in ("0", "false", "no", "off")
-        return cls(semantic, os.environ.get("ZERO_SEMANTIC_MODEL") or model)
+        model = os.environ.get("ZERO_SEMANTIC_MODEL") or model
+        return cls(semantic, model, os.environ.get("ZERO_TEAM_URL") or team_url)
 
 
 def checked_language(name: str) -> str:

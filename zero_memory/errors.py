@@ -74,3 +74,13 @@ class CannotRunError(ZeroMemoryError):
 
 def missing_extra(name: str) -> str:
     return f"The {name} extra is not installed. In a clone of zero-memory: pip install '.[{name}]'"
+
+
+class TeamError(ZeroMemoryError):
+    """The team index cannot be used."""
+
+    code = "team_unavailable"
+
+
+class NoTeamError(TeamError):
+    code = "team_not_set"

@@ -12,7 +12,7 @@ from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, Unpack
+from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
 
 from zero_memory.config import StoreConfig, checked_language
 from zero_memory.errors import BusyError, ConflictError, InvalidInputError
@@ -27,16 +27,19 @@ from zero_memory.store import locate
 if TYPE_CHECKING:
     from zero_memory.capture.inbox import Inbox
     from zero_memory.capture.keeping import CaptureReport
+    from zero_memory.index.corpus import Corpus
     from zero_memory.model.dates import DateOrder
     from zero_memory.model.record import Fields, Record
     from zero_memory.model.results import Hit, Problem, Saved
     from zero_memory.model.work import Session
     from zero_memory.recall.context import Context
+    from zero_memory.team.team import Team
     from zero_memory.transfer.importing import ImportReport
     from zero_memory.work.desk import WorkDesk
     from zero_memory.work.similar import Similar
     from zero_memory.work.verifying import Ask, Check
 
+T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 Sort = Literal["relevance", "newest", "oldest"]
 
@@ -183,8 +186,10 @@ class Memory:
 
         return deleting.restore(self._catalog, id, commit)
 
-    def get(self, id: str) -> Record:
-        """The record whose id is, or starts with, `id`."""
+    def get(self, id: str, *, team: bool = False, repository: str | None = None) -> Record:
+        """The record whose id is, or starts with, `id`: here, or in the team index."""
+        if team or repository:
+            return self.team.get(id, repository)
         store, record_id = self._catalog.locate(id)
         return store.read(record_id).record
 
@@ -227,11 +232,14 @@ class Memory:
         offset: int = 0,
         sort: Sort = "relevance",
         explain: bool = False,
+        team: bool = False,
         **filters: Unpack[FilterArguments],
     ) -> builtins.list[Hit]:
         """The records that best match `query`, which is any text: no word is an operator."""
         wanted = self._filters(filters, limit, offset)
-        return self._find(Request(symptom.from_report(query), wanted, limit, offset, sort, explain))
+        return self._find(
+            Request(symptom.from_report(query), wanted, limit, offset, sort, explain), team
+        )
 
     def recall(
         self,
@@ -240,13 +248,16 @@ class Memory:
         limit: int = 10,
         *,
         explain: bool = False,
+        team: bool = False,
         **filters: Unpack[FilterArguments],
     ) -> builtins.list[Hit]:
         """Past records like a bug report; or, with no description, like any symptom or log."""
         asked = (
             symptom.from_report(title, description) if description else symptom.from_output(title)
         )
-        return self._find(Request(asked, self._filters(filters, limit), limit, explain=explain))
+        return self._find(
+            Request(asked, self._filters(filters, limit), limit, explain=explain), team
+        )
 
     def seen_before(self, output: str, limit: int = 3) -> builtins.list[Hit]:
         """Only the hits that are sure enough to be shown unasked."""
@@ -368,6 +379,7 @@ class Memory:
         limit: int | None = None,
         budget: int = 2000,
         task: str | None = None,
+        team: bool = False,
     ) -> Context:
         """What a newcomer should know, as markdown of at most `budget` tokens."""
         from zero_memory.recall import context
@@ -382,7 +394,7 @@ class Memory:
                 Request(symptom.from_report(task), filters, context.TASK_MATCHES)
             )
         request = context.Request(
-            project or own,
+            project or ("all repositories" if team else own),
             filters,
             project_names(own, own),
             budget,
@@ -390,7 +402,18 @@ class Memory:
             wanted,
             self.changed_files,
         )
-        return self._catalog.query(lambda index: context.build_context(index, request))
+        return self._query(team, lambda index: context.build_context(index, request))
+
+    @property
+    def has_team(self) -> bool:
+        return bool(self._catalog.user_config.team_url)
+
+    @cached_property
+    def team(self) -> Team:
+        """The shared PostgreSQL index: `publish`, `status` and `remove`."""
+        from zero_memory.team.team import Team
+
+        return Team(self._catalog)
 
     def import_from(
         self,
@@ -448,13 +471,16 @@ class Memory:
             return self.search(statement, 3, project=self.config.project)
         return []
 
-    def _find(self, request: Request) -> builtins.list[Hit]:
+    def _find(self, request: Request, team: bool = False) -> builtins.list[Hit]:
         request = self._with_meaning(request)
-        hits = self._catalog.query(lambda index: find(index, request))
+        hits = self._query(team, lambda index: find(index, request))
         return [
             replace(hit, changed_files=self.changed_files(hit)) if hit.files else hit
             for hit in hits
         ]
+
+    def _query(self, team: bool, question: Callable[[Corpus], T]) -> T:
+        return self.team.query(question) if team else self._catalog.query(question)
 
     def _with_meaning(self, request: Request) -> Request:
         return request._replace(

@@ -26,6 +26,7 @@ COMMANDS = (
     "mcp",
     "hook",
     "serve",
+    "team",
     "import",
     "export",
     "init",

@@ -51,6 +51,9 @@ common_options = together(
     click.option("--json", "as_json", is_flag=True, help="Print JSON."), store_option
 )
 explain_option = click.option("--explain", is_flag=True, help="Show why each hit matched.")
+team_option = click.option(
+    "--team", is_flag=True, help="Ask the team index: all published repositories."
+)
 commit_option = click.option(
     "--commit/--no-commit", default=None, help="Commit the written files. Default: auto_commit."
 )

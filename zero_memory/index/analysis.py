@@ -34,15 +34,15 @@ def fold(text: str) -> str:
 
 
 class Analyzer:
-    """Not safe between threads, because the stemmer is not."""
+    """With several languages, a word gives its stem in each."""
 
-    def __init__(self, language: str = "english") -> None:
-        self.language = language
-        self.stem: Callable[[str], str] = (
-            str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
+    def __init__(self, language: str = "english", *others: str) -> None:
+        self._stemmers = [_stemmer(name) for name in (language, *others)]
+        self.stem = self._stemmers[0]
+        self._stopwords = frozenset[str]().union(
+            *(STOPWORDS.get(name, ENGLISH) for name in (language, *others))
         )
-        self._stopwords = STOPWORDS.get(language, ENGLISH)
-        self.everyday_terms = frozenset(map(self.stem, EVERYDAY))
+        self.everyday_terms = frozenset(stem(word) for word in EVERYDAY for stem in self._stemmers)
         self.token_terms = lru_cache(maxsize=100_000)(self._token_terms)
 
     def counts(self, text: str) -> Counter[str]:
@@ -80,10 +80,18 @@ class Analyzer:
                 yield from (piece.casefold() for piece in token.split("-") if "." in piece)
         for word in words:
             # `user_list` and `UserList` are one name.
-            yield self.stem(word.replace("_", "").casefold())
+            yield from self._stems(word.replace("_", ""))
             parts = _PART.findall(word) if word.isascii() else word.split("_")
             if len(parts) > 1 and not _is_hash(word):
-                yield from (self.stem(part.casefold()) for part in parts if len(part) > 1)
+                yield from (stem for part in parts if len(part) > 1 for stem in self._stems(part))
+
+    def _stems(self, word: str) -> list[str]:
+        return [stem(word.casefold()) for stem in self._stemmers]
+
+
+def _stemmer(language: str) -> Callable[[str], str]:
+    """We cache whole tokens, so the stemmer's own cache is off."""
+    return str if language == NO_STEMMING else Stemmer.Stemmer(language, 0).stemWord
 
 
 def _is_hash(word: str) -> bool:

@@ -51,25 +51,45 @@ class RecordTools:
         return compact(saved) | ({"similar": list(map(compact, similar))} if similar else {})
 
     def mem_search(
-        self, query: str, type: str = "", project: str = "", scope: str = "", limit: int = 10
+        self,
+        query: str,
+        type: str = "",
+        project: str = "",
+        scope: str = "",
+        limit: int = 10,
+        team: bool = False,
     ) -> Fields:
-        """Search the memory. Any text is a query. Read a hit in full with mem_get_observation."""
+        """Search the memory. Any text is a query. Read a hit in full with mem_get_observation.
+
+        Here and in other tools, `team` asks all of the organisation's repositories, if set up.
+        """
         kind = type and nearest_type(type)
         return results(
             self._memory.search(
-                query, min(limit, _MOST_HITS), type=kind, project=project, scope=_scope(scope)
+                query,
+                min(limit, _MOST_HITS),
+                type=kind,
+                team=team,
+                project=project,
+                scope=_scope(scope),
             )
         )
 
-    def recall(self, text: str, limit: int = 5) -> Fields:
+    def recall(self, text: str, limit: int = 5, team: bool = False) -> Fields:
         """Find past cases for a symptom, an error, a traceback or a log, before you investigate.
 
         `strong` marks a sure match, and `verified` a case with proof.
         """
-        return results(self._memory.recall(text, limit=min(limit, _MOST_HITS)))
+        return results(self._memory.recall(text, limit=min(limit, _MOST_HITS), team=team))
 
     def mem_context(
-        self, project: str = "", scope: str = "", limit: int = 0, task: str = "", budget: int = 2000
+        self,
+        project: str = "",
+        scope: str = "",
+        limit: int = 0,
+        task: str = "",
+        budget: int = 2000,
+        team: bool = False,
     ) -> str:
         """Get the conventions, decisions, last session, recent fixes and dead ends.
 
@@ -77,12 +97,17 @@ class RecordTools:
         """
         budget = min(budget, _LARGEST_BUDGET)
         return self._memory.context(
-            project, scope=_scope(scope), limit=limit or None, task=task, budget=budget
+            project, scope=_scope(scope), limit=limit or None, task=task, budget=budget, team=team
         ).markdown
 
-    def mem_get_observation(self, id: str | int, offset: int = 0) -> Fields:
+    def mem_get_observation(
+        self, id: str | int, offset: int = 0, team: bool = False, repository: str = ""
+    ) -> Fields:
         """Read one record in full. A long one gives `next_offset` to go on from."""
-        record, start = self._memory.get(str(id)), max(0, offset)
+        record, start = (
+            self._memory.get(str(id), team=team, repository=repository or None),
+            max(0, offset),
+        )
         more = {"next_offset": start + _PAGE} if len(record.content) > start + _PAGE else {}
         page = {
             "content": record.content[start : start + _PAGE],

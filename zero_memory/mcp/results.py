@@ -17,7 +17,7 @@ P = ParamSpec("P")
 _KEYS = (
     *("id", "title", "type", "scope", "topic_key", "outcome", "verified", "root_cause"),
     *("fix_summary", "snippet", "score", "strong", "changed_files", "kind", "sessions"),
-    *("action", "warnings"),
+    *("action", "warnings", "team_repository"),
 )
 _WIDTH = 400
 

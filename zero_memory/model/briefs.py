@@ -20,6 +20,7 @@ def plain(text: str) -> str:
 
 def facts(record: Record) -> str:
     parts = [
+        record.text("team_repository"),
         record.type,
         record.outcome,
         "verified" * record.verified,

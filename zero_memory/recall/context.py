@@ -100,14 +100,14 @@ def build_context(corpus: Corpus, request: Request) -> Context:
         heading = "" if used[entry.section] else f"\n## {entry.section.heading}\n"
         if (
             len(chosen) == most
-            or entry.record.id in chosen
+            or entry.record.path in chosen
             or estimate_tokens(heading + entry.line) > room
         ):
             continue
         if since := drift(changed_files(entry.record)):
             entry = entry._replace(line=f"{entry.line[:-1]} (Since then: {since}.)\n")
         if (cost := estimate_tokens(heading + entry.line)) <= room:
-            chosen[entry.record.id] = entry
+            chosen[entry.record.path] = entry
             used[entry.section] += 1
             room -= cost
     entries = sorted(chosen.values(), key=lambda entry: _SECTIONS.index(entry.section))
@@ -167,6 +167,8 @@ def _for_task(matches: Sequence[Record], rules: list[_Entry]) -> Iterator[_Entry
 def _line(record: Record, width: int) -> str:
     notes = [record.outcome, "verified" * record.verified, "personal" * (record.scope == PERSONAL)]
     line = f"- [{record.short_id}] {markdown.one_line(record.title, _TITLE_WIDTH)}"
+    if repository := record.text("team_repository"):
+        line += f" in {repository}"
     if width and any(notes):
         line += f" ({', '.join(filter(None, notes))})"
     if width and (detail := _detail(record, width)):

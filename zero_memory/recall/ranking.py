@@ -73,7 +73,7 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
         parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
-        standing = _SUPERSEDED if candidate.record.id in outdated else _trust(candidate.record)
+        standing = _SUPERSEDED if candidate.record.path in outdated else _trust(candidate.record)
         # Not scaled to the best: a message that is merely the same must stay a small help.
         signature = signature_weight * certainty(candidate.matched)
         keyword_score = (sum(parts.values()) + signature) * standing
@@ -131,10 +131,10 @@ def _trust(record: Record) -> float:
 
 def _outdated(records: Sequence[Record]) -> set[str]:
     """Records that say that they are superseded, and the older ones of a topic."""
-    outdated = {record.id for record in records if record.superseded}
+    outdated = {record.path for record in records if record.superseded}
     seen = set()
     for record in sorted((r for r in records if r.topic_key), key=lambda r: -r.timestamp):
         if record.topic in seen:
-            outdated.add(record.id)
+            outdated.add(record.path)
         seen.add(record.topic)
     return outdated

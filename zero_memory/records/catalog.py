@@ -119,8 +119,9 @@ class Catalog:
             raise
 
     def changed_files(self, record: Record) -> dict[str, str]:
-        """A personal record from another project names that project's files, not ours."""
-        if not record.files or (record.scope == PERSONAL and record.project != self.config.project):
+        """A record from the team, or a personal one from another project, names other files."""
+        is_foreign = record.scope == PERSONAL and record.project != self.config.project
+        if not record.files or is_foreign or "team_repository" in record.fields:
             return {}
         return code.changed_files(locate.project_root(self.shared.root), record)
 

@@ -18,6 +18,7 @@ _STATUS = {
     "no_proof": 409,
     "unreadable": 409,
     "too_large": 413,
+    "team_not_set": 409,
 }
 _UNAVAILABLE = 503
 _HTTP_CODES = {404: "not_found", 405: "method_not_allowed"}

@@ -11,6 +11,7 @@ from zero_memory.cli.views import print_hits
 @options.filter_options
 @options.limit_option(5)
 @options.explain_option
+@options.team_option
 @options.common_options
 def command(text: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find past cases like a symptom, a traceback or a log; - reads stdin."""

@@ -41,12 +41,13 @@ def regression_memory(
     sort: Sort = "newest",
     limit: Limit = 20,
     offset: Offset = 0,
+    team: bool = False,
 ) -> Results:
     """The cases and bugfix records that match well, newest first. With no `q`, all of them."""
     filters["type"] = filters["type"] or ("case", "bugfix")
-    if not q.strip():
+    if not (q.strip() or team):
         return results(memory.list(limit=limit, offset=offset, **filters))
-    return results(memory.search(q, limit, offset=offset, sort=sort, **filters))
+    return results(memory.search(q, limit, offset=offset, sort=sort, team=team, **filters))
 
 
 @router.get("/api/search")
@@ -58,16 +59,25 @@ def search(
     limit: Limit = 10,
     offset: Offset = 0,
     explain: bool = False,
+    team: bool = False,
 ) -> Results:
-    return results(memory.search(q, limit, offset=offset, sort=sort, explain=explain, **filters))
+    return results(
+        memory.search(q, limit, offset=offset, sort=sort, explain=explain, team=team, **filters)
+    )
 
 
 @router.post("/api/recall")
 def recall(
-    memory: OpenMemory, filters: Filters, symptom: Symptom, explain: bool = False
+    memory: OpenMemory,
+    filters: Filters,
+    symptom: Symptom,
+    explain: bool = False,
+    team: bool = False,
 ) -> Results:
     return results(
-        memory.recall(symptom.text, symptom.description, symptom.limit, explain=explain, **filters)
+        memory.recall(
+            symptom.text, symptom.description, symptom.limit, explain=explain, team=team, **filters
+        )
     )
 
 
@@ -85,5 +95,8 @@ def context(
     task: str | None = None,
     limit: Annotated[int | None, Query(ge=1)] = None,
     budget: Annotated[int, Query(ge=50, le=100_000)] = 2000,
+    team: bool = False,
 ) -> Fields:
-    return memory.context(project, scope=scope, limit=limit, budget=budget, task=task).to_json()
+    return memory.context(
+        project, scope=scope, limit=limit, budget=budget, task=task, team=team
+    ).to_json()

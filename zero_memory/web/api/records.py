@@ -57,8 +57,10 @@ def save_record(memory: OpenMemory, record: NewRecord, response: Response) -> Fi
 
 
 @router.get("/{id}")
-def read_record(memory: OpenMemory, id: str) -> Fields:
-    return memory.get(id).to_json()
+def read_record(
+    memory: OpenMemory, id: str, team: bool = False, repository: str | None = None
+) -> Fields:
+    return memory.get(id, team=team, repository=repository).to_json()
 
 
 @router.patch("/{id}")

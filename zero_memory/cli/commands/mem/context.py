@@ -13,6 +13,7 @@ from zero_memory.cli.output import plain, print_json, say
     "--budget", metavar="TOKENS", default=2000, show_default=True, help="The most to print."
 )
 @click.option("--task", metavar="TEXT|-", help="Pick what is relevant to this task.")
+@options.team_option
 @options.common_options
 def command(task: str | None, as_json: bool, **given: Any) -> None:
     """Print what a new teammate or agent should know."""
@@ -22,5 +23,7 @@ def command(task: str | None, as_json: bool, **given: Any) -> None:
         print_json(context.to_json())
         return
     click.echo(plain(context.markdown), nl=False)
-    if not (context.records or context.omitted) and (others := memory.stats()["by_project"]):
+    if not (context.records or context.omitted or given["team"]) and (
+        others := memory.stats()["by_project"]
+    ):
         say(f"These projects have records: {', '.join(others)}.")

@@ -18,6 +18,7 @@ from zero_memory.cli.views import print_hits
     help="The order of the matches.",
 )
 @options.explain_option
+@options.team_option
 @options.common_options
 def command(query: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find records. Any text is a query; put -- before one that starts with a dash."""

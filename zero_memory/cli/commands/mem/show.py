@@ -7,11 +7,13 @@ from zero_memory.cli.page import print_record
 
 @click.command("show")
 @click.argument("id")
+@options.team_option
+@click.option("--repository", metavar="NAME", help="Read it from this published repository.")
 @options.common_options
-def command(id: str, as_json: bool) -> None:
+def command(id: str, team: bool, repository: str | None, as_json: bool) -> None:
     """Print one record. Any unique start of its id names it."""
     memory = options.open_memory()
-    record = memory.get(id)
+    record = memory.get(id, team=team, repository=repository)
     if as_json:
         print_json(record.to_json())
     else:

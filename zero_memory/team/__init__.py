@@ -1,0 +1,1 @@
+"""Publishing a store to the team index."""

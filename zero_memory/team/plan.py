@@ -1,0 +1,62 @@
+"""What a publish would change. A stale clone must neither erase nor roll back anything."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass, field
+
+from zero_memory.index.postgres.writer import Lineage
+from zero_memory.model.record import Fields, Record
+from zero_memory.team.clone import Clone, changed_at
+
+
+@dataclass
+class Plan:
+    repository: str
+    added: list[Record] = field(default_factory=list)
+    updated: list[Record] = field(default_factory=list)
+    deleted: list[str] = field(default_factory=list)
+    unchanged: list[Record] = field(default_factory=list)
+    behind: int = 0
+    """Records of which the index has a state that this clone has not seen. They stay as they are."""
+    lineage: dict[str, Lineage] = field(default_factory=dict)
+
+    def to_json(self) -> Fields:
+        sizes = {
+            key: len(getattr(self, key)) for key in ("added", "updated", "deleted", "unchanged")
+        }
+        return {"repository": self.repository, **sizes, "behind": self.behind}
+
+
+def make_plan(
+    repository: str,
+    clone: Clone,
+    local: Mapping[str, Record],
+    unreadable: Collection[str],
+    published: Mapping[str, Lineage],
+    indexed: Collection[str],
+) -> Plan:
+    """`indexed` are the published records that need no new analysis."""
+    plan = Plan(repository)
+    for record_id in sorted((local.keys() | published.keys()) - set(unreadable)):
+        record, theirs = local.get(record_id), published.get(record_id)
+        ours = clone.lineage(record_id, record)
+        if theirs and theirs.version == ours.version:
+            if record:
+                (plan.unchanged if record_id in indexed else plan.updated).append(record)
+            # Now that it is committed, every clone with that commit may change it.
+            if (
+                ours.committed
+                and not theirs.committed
+                and (record or clone.has_seen(record_id, theirs))
+            ):
+                plan.lineage[record_id] = ours
+        elif theirs and not (
+            clone.has_seen(record_id, theirs) or (record and changed_at(record) > theirs.changed_at)
+        ):
+            plan.behind += 1
+        else:
+            plan.lineage[record_id] = ours
+            if record is None:
+                plan.deleted.append(record_id)
+            else:
+                (plan.updated if theirs and theirs.version else plan.added).append(record)
+    return plan
