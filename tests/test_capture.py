@@ -64,6 +64,10 @@ Next steps:
         ("From now on use pnpm", [("preference", "From now on use pnpm", False)]),
         ("Do you remember that bug we had?", []),
         ("I can't remember that flag's name.", []),
+        ("Remember that bug we fixed yesterday.", []),
+        ("Fix it, and remember that ids are UUIDs", [("discovery", "Ids are UUIDs", True)]),
+        ("Remember that:\n- prices are cents", [("discovery", "Prices are cents", True)]),
+        ("Can you remember that I use fish?", [("discovery", "I use fish", False)]),
         ("Remember to run the tests", []),
     ],
 )
@@ -196,3 +200,13 @@ def test_an_echo_of_a_record_and_a_private_span_are_not_captured(examples, memor
         ).saved
         == []
     )
+
+
+def test_a_statement_keeps_its_list_and_its_reason():
+    message = "## Root cause\n\nThe pool ran dry:\n- workers kept connections\n\n"
+    message += "## Fix\n\nRelease them.\n"
+    message += "\nDecision: use Redis.\nReason: we run it already.\n\nRoot cause: Same as above."
+    assert [statement.content for statement in from_agent(message)] == [
+        "## Root cause\n\nThe pool ran dry:\n- workers kept connections\n\n## Fix\n\nRelease them.",
+        "use Redis.\nReason: we run it already.",
+    ]

@@ -105,10 +105,19 @@ def test_an_edit_to_a_file_with_a_past_case(repo, examples):
     assert "accented" in context("PostToolUse", tool_name="apply_patch", tool_input=patch)
 
 
-def test_cursor_is_not_told_where_it_cannot_hear(examples):
+def test_cursor_is_told_once_it_can_hear(examples):
     assert hook("beforeSubmitPrompt", prompt=PROMPT) == {"continue": True}
-    failure = {"tool_name": "Shell", "tool_output": json.dumps({"exitCode": 1, "stdout": CRASH})}
-    assert RACE in context("postToolUse", **failure)
+    assert RACE in context("postToolUse", tool_name="Read")
+
+
+def test_a_subagent_is_told_too_and_its_plan_is_no_decision(examples, memory):
+    piped = {"tool_name": "Bash", "tool_input": {"command": "pytest | tail"}}
+    for agent in ("", "sub"):
+        assert RACE in context(
+            "PostToolUse", agent_id=agent, tool_response=f"{CRASH}\n1 failed", **piped
+        )
+    hook("SubagentStop", agent_type="Plan", last_assistant_message="Decision: rewrite it in Go")
+    assert memory.search("rewrite") == []
 
 
 def test_the_end_of_a_turn_captures_in_silence(repo, home, memory):

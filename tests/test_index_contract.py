@@ -1,9 +1,11 @@
 """What holds for the local index holds for the team's."""
 
+import os
 from functools import partial
 
+import psycopg
 import pytest
-from helpers import titles, write_case
+from helpers import missing, titles, write_case
 from test_ranking import QUESTIONS
 
 from zero_memory import Memory
@@ -90,6 +92,12 @@ def test_the_stores_language_is_used_also_after_it_changes(ask, examples):
 
 def test_meaning(ask, model_folder, monkeypatch):
     assert ask("search", "big pictures") == []
+    if url := os.environ.get("ZERO_TEAM_URL"):
+        with psycopg.connect(url) as connection:
+            if not connection.execute(
+                "SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"
+            ).fetchall():
+                missing("pgvector")
     monkeypatch.setenv("ZERO_SEMANTIC", "1")
     assert ask("search", "big pictures")[0].title.startswith("Image uploads")
     assert all(hit.type == "config" for hit in ask("search", "big pictures", type="config"))

@@ -13,6 +13,7 @@ from helpers import (
     ZERO,
     commit_all,
     git,
+    missing,
     new_repository,
     run,
     serving,
@@ -180,7 +181,8 @@ def test_a_publisher_killed_midway_leaves_the_earlier_state(examples, memory, te
         schema.lock(blocker, "terms")  # the last thing that a publisher does
         with subprocess.Popen([*ZERO, "team", "publish"]) as publisher:
             while not sql(
-                "SELECT 1 FROM pg_locks JOIN pg_database d ON d.oid = database WHERE NOT granted AND datname = current_database()"
+                "SELECT 1 FROM pg_stat_activity "
+                "WHERE wait_event = 'advisory' AND datname = current_database()"
             ):
                 assert publisher.poll() is None
                 time.sleep(0.02)
@@ -193,7 +195,8 @@ def test_a_read_only_role_can_search_but_not_publish(examples, team_url, sql):
     publish()
     role = f"reader_{uuid.uuid4().hex}"
     sql(
-        f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}'; GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role}"
+        f"CREATE ROLE {role} LOGIN PASSWORD '{PASSWORD}';"
+        f"GRANT SELECT ON ALL TABLES IN SCHEMA public TO {role}"
     )
     reader = {"ZERO_TEAM_URL": team_url.replace("zero:", f"{role}:")}
     assert "idempotent" in zero("mem", "search", "webhook", "--team", env=reader).stdout
@@ -215,6 +218,8 @@ def test_the_schema_migrates_itself(examples, memory, sql, monkeypatch):
 
 
 def test_vectors_get_an_hnsw_index(examples, model_folder, sql, monkeypatch):
+    if not sql("SELECT 1 FROM pg_available_extensions WHERE name = 'vector'"):
+        missing("pgvector")
     publish()
     monkeypatch.setenv("ZERO_SEMANTIC", "1")
     publish()

@@ -16,7 +16,7 @@ _TYPES = {
 _BULLET = r"(?:[-*+] +|\d{1,3}[.)] +)"
 _LABEL = re.compile(
     rf" {{0,6}}(?:{_BULLET}|#{{1,6}} )?[*_]{{0,2}}"
-    r"(decision|root[ -]cause|convention|preference|fix)[*_]{0,2}:[*_]{0,2}(?: +(.*))?",
+    r"(decision|root[ -]cause|convention|preference|fix)[*_]{0,2}(?::[*_]{0,2}(?: +(.*))?)?",
     re.IGNORECASE,
 )
 _BREAK = re.compile(
@@ -27,11 +27,19 @@ _LEARNINGS = re.compile(
 )
 _ITEM = re.compile(rf" ?{_BULLET}(.+)")
 _UNDECIDED = re.compile(
-    r"(?:still |not yet |currently )?(?:unknown|unclear|pending|tbd|none|n/a|up to you)\b|<",
+    r"(?:still |currently )?(?:unknown|unclear|pending|tbd|none|n/a|up to you|not (?:yet|sure)"
+    r"|(?:same as|as|see) (?:above|before|below))\b|<|.*\btests? (?:now )?pass(?:es|ing)?(?: now)?\.?$",
     re.IGNORECASE,
 )
+# Not "do you remember that", "I can't remember that" or "remember that bug we had".
 _REMEMBER = re.compile(
-    r"(?:(?:and|also|ok|oh),? )?(?:please,? )?remember(?: that|:| this:) +(.+)", re.IGNORECASE
+    r"(?:^|[,;] |\b(?:and|also|please|can you|could you) )remember(?: that:?|:| this:) +"
+    r"(?!(?:bug|issue|error|problem|time|thing|one) (?:we|i|you|where|when|from|with|in)\b)(.+)",
+    re.IGNORECASE,
+)
+_REMEMBER_LIST = re.compile(r".*\bremember(?: that| this| these)?:", re.IGNORECASE)
+_REASON = re.compile(
+    r"[*_ -]{0,6}(?:reason|why|rationale|because|rejected|instead of)\b", re.IGNORECASE
 )
 _HABIT = re.compile(
     r"\b(?:from now on|going forward|in (?:the )?future,|i (?:always |would |'d )?prefer"
@@ -55,7 +63,11 @@ class Statement(NamedTuple):
 
     @classmethod
     def of(cls, text: str, type: str, scope: str = PROJECT, *, sure: bool = True) -> "Statement":
-        sentence = _SENTENCE_END.split(text, maxsplit=1)[0].replace("**", "").rstrip(".")
+        sentence = (
+            _SENTENCE_END.split(text.partition("\n")[0], maxsplit=1)[0]
+            .replace("**", "")
+            .rstrip(".:")
+        )
         title = markdown.one_line(sentence, _TITLE_WIDTH)
         # Only a plain word is capitalised: an identifier must keep its spelling.
         title = title[0].upper() + title[1:] if re.match(r"[a-z]+ ", title) else title
@@ -72,14 +84,16 @@ def from_user(prompt: str) -> list[Statement]:
     # A prompt often holds pasted text, so its labels are not taken at their word.
     found = [statement._replace(sure=False) for statement in _labelled(lines)]
     for sentence in (s.strip() for line in lines for s in _SENTENCE_END.split(line)):
-        if (asked := _REMEMBER.fullmatch(sentence)) and _says_something(asked[1]):
-            is_taste = re.search(r"\b(?:prefer|like|want|always|never)\b", asked[1])
-            found.append(
-                Statement.of(asked[1], "preference" if is_taste else "discovery", PERSONAL)
-            )
+        if (asked := _REMEMBER.search(sentence)) and _says_something(asked[1].rstrip("?")):
+            found.append(_remembered(asked[1].rstrip("?"), sure=not sentence.endswith("?")))
         elif _HABIT.search(sentence) and _says_something(sentence):
             found.append(Statement.of(sentence, "preference", PERSONAL, sure=False))
-    return found
+    return found + [_remembered(item, sure=True) for item in _items_under(_REMEMBER_LIST, lines)]
+
+
+def _remembered(text: str, *, sure: bool) -> Statement:
+    is_taste = re.search(r"\b(?:prefer|like|want|always|never)\b", text)
+    return Statement.of(text, "preference" if is_taste else "discovery", PERSONAL, sure=sure)
 
 
 def _own_lines(text: str) -> list[str]:
@@ -97,7 +111,7 @@ def _labelled(lines: list[str]) -> Iterator[Statement]:
     said = [
         (found[1].lower().replace("-", " "), _paragraph(found[2] or "", lines, index + 1))
         for index, line in enumerate(lines)
-        if (found := _LABEL.fullmatch(line))
+        if (found := _LABEL.fullmatch(line)) and (":" in line or line.startswith("#"))
     ]
     for (label, text), (next_label, fix) in zip(said, [*said[1:], ("", "")], strict=False):
         if label in _TYPES and _says_something(text):
@@ -109,27 +123,38 @@ def _labelled(lines: list[str]) -> Iterator[Statement]:
 
 
 def _learnings(lines: list[str]) -> Iterator[Statement]:
+    for item in _items_under(_LEARNINGS, lines):
+        if len(item.split()) >= _FEWEST_WORDS_IN_A_LEARNING:
+            yield Statement.of(item, "discovery")
+
+
+def _items_under(heading: re.Pattern[str], lines: list[str]) -> Iterator[str]:
     in_list = False
     for index, line in enumerate(lines):
-        if _LEARNINGS.fullmatch(line.strip()):
+        if heading.fullmatch(line.strip()):
             in_list = True
         elif in_list and (item := _ITEM.match(line)):
             text = _paragraph(item[1], lines, index + 1)
-            if len(text.split()) >= _FEWEST_WORDS_IN_A_LEARNING and not _LABEL.fullmatch(line):
-                yield Statement.of(text, "discovery")
+            if _says_something(text) and not _LABEL.fullmatch(line):
+                yield text
         elif line and not line.startswith(" "):
             in_list = False
 
 
 def _paragraph(first: str, lines: list[str], start: int) -> str:
-    """A statement runs on over wrapped lines. A label on a line of its own takes the next text."""
-    parts = [first] if first else []
+    """A statement runs on over wrapped lines, its own list and its reason."""
+    text, is_item = first, bool(re.match(rf" *{_BULLET}", lines[start - 1]))
     for line in lines[start : start + 50]:
-        if (parts and not line) or (_BREAK.match(line) and (parts or not _ITEM.match(line))):
+        if _LABEL.fullmatch(line) or (not line and text and not text.endswith(":")):
             break
-        if line:
-            parts.append(re.sub(rf"^{_BULLET}", "", line.strip()))
-    return " ".join(parts).strip()
+        is_own_list = re.match(rf" {{2,}}{_BULLET}", line) or (not is_item and _ITEM.match(line))
+        if is_own_list or _REASON.match(line):
+            text += f"\n{line.strip()}" if text else re.sub(_BULLET, "", line.strip(), count=1)
+        elif _BREAK.match(line):
+            break
+        elif line:
+            text += f" {line.strip()}"
+    return text.strip()
 
 
 def _says_something(text: str) -> bool:

@@ -96,7 +96,7 @@ _NAMED = _Rule(
     ("pass", "pwd", "secret", "key", "token"),
     rf"(?i:(?P<name>{_SECRET_NAME}))"
     # As in `a=b`, `"a": b`, `**A:** b`, `<a>b</` and `--a b`.
-    r"(?P<sign>\\?[\"'`*]{0,2}[ \t]{0,4}(?:=>|:=|[:=])(?:\*\*)?[ \t]{0,4}|>(?=[^\s<]{1,200}+</)| )"
+    r"(?P<sign>\\?[\"'`*]{0,2}[ \t]{0,4}(?:=>|:=|[:=])(?:\*\*)?[ \t]{0,4}|>(?=[^\s<]{1,200}+</)| is | )"
     r"(?P<quote>\\?[\"'`])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){6,200}+(?=(?P=quote))"
     r"|(?:(?![,;&]\w{1,30}=|[,;)\]}]{1,9}(?:\s|$))[^\s\"'`<>\\]){6,2000}+))",
 )
@@ -167,6 +167,10 @@ def _is_credential(match: re.Match[str]) -> bool:
     value, quoted = match["secret"].rstrip(".:"), bool(match["quote"])
     before = match.string[max(0, match.start() - 30) : match.start()]
     if match["sign"] == " " and not re.search(r"--[\w-]*$", before):
+        return False
+    if match["sign"] == " is " and not re.search(
+        r"[A-Za-z].*\d|\d.*[A-Za-z]", value.replace("-", "\n")
+    ):
         return False
     if re.match(_PLACEHOLDER, value, re.IGNORECASE) or re.fullmatch(_REFERENCE, value):
         return False

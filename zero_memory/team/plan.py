@@ -16,7 +16,7 @@ class Plan:
     deleted: list[str] = field(default_factory=list)
     unchanged: list[Record] = field(default_factory=list)
     behind: int = 0
-    """Records of which the index has a state that this clone has not seen. They stay as they are."""
+    """Records whose published state this clone has not seen. They stay as they are."""
     lineage: dict[str, Lineage] = field(default_factory=dict)
 
     def to_json(self) -> Fields:

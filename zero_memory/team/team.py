@@ -84,8 +84,8 @@ class Team:
             else:
                 schema.require_current(connection)
                 pending = self._plan(connection, name, clone, *local)
-                sql = "SELECT name, language, records, published_at FROM zero_repositories ORDER BY name"
-                listed = connection.execute(sql).fetchall()
+                sql = "SELECT name, language, records, published_at FROM zero_repositories"
+                listed = sorted(connection.execute(sql).fetchall())
         repositories = [
             {
                 "name": name,

@@ -29,6 +29,9 @@ def command(
         raise click.UsageError("Say with --accept which guess to change.")
     inbox = options.open_memory().inbox
     if accept or drop or drop_all:
+        chosen = [inbox.get(id).id for id in (*accept, *drop)]
+        if len(set(chosen)) < len(chosen):
+            raise click.UsageError("A guess is named twice.")
         saved = [inbox.accept(id, **edits) for id in accept]
         dropped = [inbox.drop(id) for id in ([g.id for g in inbox.list()] if drop_all else drop)]
         if as_json:

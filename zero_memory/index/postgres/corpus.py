@@ -34,7 +34,8 @@ _ROUGH = """
 """
 _EXACT = """
     SELECT repository, version, content, {closeness}, (
-        SELECT jsonb_object_agg(lexeme, positions[1]) FROM unnest(search) WHERE lexeme = ANY(%(terms)s)
+        SELECT jsonb_object_agg(lexeme, positions[1])
+        FROM unnest(search) WHERE lexeme = ANY(%(terms)s)
     )
     FROM unnest(%(repositories)s::text[], %(ids)s::text[]) wanted (repository, id)
     JOIN observations USING (repository, id) {join}
@@ -122,7 +123,7 @@ class TeamCorpus:
         return self._records(f"{where} ORDER BY length(id), repository LIMIT 5", **given)
 
     def _by_keywords(self, query: Mapping[str, float], filters: Filters, limit: int) -> set[_Key]:
-        """Common terms would match most rows, so they count in pairs, and alone only if they must."""
+        """Common terms would match most rows, so they count in pairs, and alone if need be."""
         frequencies, rare, matched = self.frequencies(query), [], 0
         for term in sorted(frequencies, key=frequencies.__getitem__):
             matched += frequencies[term]
@@ -160,7 +161,8 @@ class TeamCorpus:
         # Otherwise HNSW would cut first and filter after. pgvector before 0.8 has no such setting.
         self._all("SELECT '[1]'::vector")
         self._all(
-            "SELECT set_config(name, 'strict_order', true) FROM pg_settings WHERE name = 'hnsw.iterative_scan'"
+            "SELECT set_config(name, 'strict_order', true) FROM pg_settings "
+            "WHERE name = 'hnsw.iterative_scan'"
         )
         return self._all(_NEAREST.format(where=where), vector=vector, limit=NEAREST, **parameters)
 

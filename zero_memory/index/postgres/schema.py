@@ -68,7 +68,9 @@ def settings(connection: Connection) -> dict[str, str]:
     """Empty for a database to which nothing has been published."""
     if connection.execute("SELECT to_regclass('zero_settings')").fetchall() == [(None,)]:
         return {}
-    found = dict(connection.execute("SELECT name, value FROM zero_settings").fetchall())
+    found: dict[str, str] = dict(
+        connection.execute("SELECT name, value FROM zero_settings").fetchall()
+    )
     if int(found["schema"]) > len(MIGRATIONS):
         raise TeamError("A newer release has migrated the team index. Upgrade zero-memory.")
     return found

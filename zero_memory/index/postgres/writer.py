@@ -48,7 +48,9 @@ class RepositoryWriter:
 
     def remove(self, ids: Collection[str]) -> None:
         sql = """
-            WITH gone AS (DELETE FROM observations WHERE repository = %s AND id = ANY(%s) RETURNING search)
+            WITH gone AS (
+                DELETE FROM observations WHERE repository = %s AND id = ANY(%s) RETURNING search
+            )
             SELECT term, count(*) FROM gone, unnest(tsvector_to_array(search)) term GROUP BY 1
         """
         self._term_changes.subtract(
@@ -86,7 +88,8 @@ class RepositoryWriter:
     def finish(self, language: str) -> None:
         sql = """
             INSERT INTO zero_repositories
-            SELECT %(name)s, %(language)s, count(*), now() FROM observations WHERE repository = %(name)s
+            SELECT %(name)s, %(language)s, count(*), now()
+            FROM observations WHERE repository = %(name)s
             ON CONFLICT (name) DO UPDATE
             SET language = excluded.language, records = excluded.records, published_at = now()
         """
@@ -94,7 +97,8 @@ class RepositoryWriter:
         # Rows that wait in GIN's pending list would slow every search until the next vacuum.
         self._connection.execute(
             "SELECT gin_clean_pending_list(oid) FROM pg_class "
-            "WHERE oid = 'observations_search'::regclass AND pg_has_role(relowner, 'USAGE')"
+            "WHERE oid = 'observations_search'::regclass AND relkind = 'i' "
+            "AND pg_has_role(relowner, 'USAGE')"
         )
         self._count_terms()
 

@@ -35,6 +35,8 @@ _PATCHED_FILE = re.compile(r"^\*\*\* (?:Update|Add|Delete) File: (.+)$", re.MULT
 _EXIT_CODE = re.compile(
     r"^(?:Process )?exit(?:ed with)? code:? (-?\d{1,9})$", re.IGNORECASE | re.MULTILINE
 )
+# A pipe hides the exit code, and Codex may give none.
+_FAILURE = re.compile(r"\b[1-9]\d* failed\b|^Traceback \(most|^--- FAIL|panicked at", re.MULTILINE)
 _TEXT_KEYS = (
     "stdout",
     "stderr",
@@ -55,7 +57,9 @@ class Event(NamedTuple):
     folder: str
     text: str = ""
     """The prompt, the agent's last message, or a command's output."""
-    typed_by_user: bool = True
+    is_settled: bool = True
+    """False for a prompt that nobody typed, and for a plan that nobody has approved."""
+    agent: str = ""
     transcript: str = ""
     edited: tuple[str, ...] = ()
     command: str = ""
@@ -85,15 +89,17 @@ def read_event(payload: dict[str, Any]) -> Event:
         _host(name, payload),
         text("conversation_id", "session_id") or "unknown",
         text("cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ""),
+        agent=text("agent_id"),
         transcript=text("agent_transcript_path", "transcript_path"),
     )
     if event.kind == PROMPT:
-        return event._replace(
-            text=text("prompt"), typed_by_user=text("source") in ("", "user", "sdk")
-        )
+        return event._replace(text=text("prompt"), is_settled=text("source") in ("", "user", "sdk"))
     if event.kind == TOOL:
         return _with_tool(event, text("tool_name"), payload)
-    return event._replace(text=text("last_assistant_message", "prompt_response", "text"))
+    is_plan = "plan" in (text("agent_type").lower(), text("permission_mode"))
+    return event._replace(
+        text=text("last_assistant_message", "prompt_response", "text"), is_settled=not is_plan
+    )
 
 
 def answer(event: Event, context: str) -> str:
@@ -146,7 +152,7 @@ def _with_tool(event: Event, tool: str, payload: dict[str, Any]) -> Event:
     code = details.get("exit_code", details.get("exitCode"))
     if code is None and event.host != "claude-code" and (said := _EXIT_CODE.search(output)):
         code = int(said[1])
-    failed = has_failed or bool(code) or bool(details.get("error"))
+    failed = has_failed or bool(code) or bool(details.get("error")) or bool(_FAILURE.search(output))
     return event._replace(command=command, text=_EXIT_CODE.sub("", output).strip(), failed=failed)
 
 

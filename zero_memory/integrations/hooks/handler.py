@@ -10,7 +10,10 @@ from zero_memory.integrations.hooks import events, listening, speaking
 from zero_memory.integrations.hooks.events import Event
 from zero_memory.integrations.hooks.session_log import SessionLog
 from zero_memory.memory import Memory
+from zero_memory.model.redaction import Redactor
 from zero_memory.store import locate
+
+_HOST_CAP = 9000
 
 
 def handle(stdin: bytes, store: str | None) -> str:
@@ -22,7 +25,9 @@ def handle(stdin: bytes, store: str | None) -> str:
     folder = Path(next(filter(os.path.isdir, folders))).resolve()
     with Memory.open(locate.find_store(store, folder), semantic=False, hurried=True) as memory:
         try:
-            context = _respond(memory, SessionLog(memory.root, event.session), event, folder)
+            context = _respond(
+                memory, SessionLog(memory.root, event.session, event.agent), event, folder
+            )
         except BusyError:
             context = ""
         if memory.is_behind:
@@ -35,16 +40,20 @@ def _respond(memory: Memory, log: SessionLog, event: Event, folder: Path) -> str
         listening.note_start(memory, log)
         return speaking.context_pack(memory)
     if event.kind == events.PROMPT:
-        if event.typed_by_user:
+        if event.is_settled:
             listening.hear(memory, log, event, "user")
         return _known(memory, log, event, "this prompt")
     if event.kind == events.TOOL:
-        return _after_tool(memory, log, event, folder)
+        told = [_after_tool(memory, log, event, folder)]
+        for occasion, text in log.values("untold")[-2:] if event.takes_context else ():
+            told.append(speaking.known_problems(memory, log, event.session, text, occasion))
+        return "\n\n".join(filter(None, told))[:_HOST_CAP]
     if event.kind == events.TURN_END and not event.text:
         from zero_memory.integrations.hooks.transcript import last_message
 
         event = event._replace(text=last_message(event.transcript))
-    listening.hear(memory, log, event, "agent")
+    if event.is_settled:
+        listening.hear(memory, log, event, "agent")
     if event.kind != events.SUBAGENT_END:
         listening.sum_up(memory, log, event)
     return ""
@@ -64,11 +73,10 @@ def _after_tool(memory: Memory, log: SessionLog, event: Event, folder: Path) -> 
 
 
 def _known(memory: Memory, log: SessionLog, event: Event, occasion: str) -> str:
-    return (
-        speaking.known_problems(memory, log, event.session, event.text, occasion)
-        if event.takes_context
-        else ""
-    )
+    if event.takes_context:
+        return speaking.known_problems(memory, log, event.session, event.text, occasion)
+    log.add("untold", [occasion.replace("this", "a recent"), Redactor()(event.text)[-_HOST_CAP:]])
+    return ""
 
 
 def _catch_up_in_background(store: Path) -> None:

@@ -13,6 +13,7 @@ from zero_memory.model.redaction import Redactor
 from zero_memory.store import git, locate
 
 _LAST_WORDS = 1500
+_SUBSTANTIAL_WORDS = 5
 _LISTED = 15
 _NEW_COMMITS = 20
 
@@ -27,7 +28,7 @@ def hear(memory: Memory, log: SessionLog, event: Event, speaker: str) -> None:
     text = event.text.encode(errors="replace").decode()[-RECORD_BYTES // 4 :]
     report = memory.capture(text, speaker=speaker, source=event.source, session=event.session)
     for record in report.saved:
-        log.add("saved", record.title)
+        log.add("saved", record.short_id)  # not its title, which must go if the record is purged
 
 
 def note_command(memory: Memory, log: SessionLog, event: Event) -> None:
@@ -51,7 +52,7 @@ def note_command(memory: Memory, log: SessionLog, event: Event) -> None:
 def sum_up(memory: Memory, log: SessionLog, event: Event) -> None:
     started, head = next(iter(log.values("start")), ("", ""))
     edited = list(dict.fromkeys(log.values("edited")))
-    if event.text:
+    if len(event.text.split()) >= _SUBSTANTIAL_WORDS:
         log.add("said", Redactor()(event.text)[:_LAST_WORDS])
     if started and git.head_commit(locate.project_root(memory.root)) != head:
         with suppress(InvalidInputError):  # the first commit of the session has been rewritten
@@ -66,7 +67,8 @@ def sum_up(memory: Memory, log: SessionLog, event: Event) -> None:
         *said,
         *(f"{name}: {'; '.join(items[:_LISTED])}" for name, items in lists.items() if items),
     ]
-    title = f"Session: {one_line(saved[-1] if saved else 'edited ' + ', '.join(edited), 80)}"
+    topic = said[0].strip().partition("\n")[0] if said else parts[-1]
+    title = f"Session: {one_line(topic, 80)}"
     memory.save_session_summary(
         title, "\n\n".join(parts), source=event.source, session=event.session
     )

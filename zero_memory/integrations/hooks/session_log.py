@@ -15,7 +15,9 @@ _KEPT_SECONDS = 14 * 24 * 3600
 
 
 class SessionLog:
-    def __init__(self, store: Path, session: str) -> None:
+    def __init__(self, store: Path, session: str, agent: str) -> None:
+        self.agent = agent
+        """A subagent has a context of its own, and has not heard what its parent has."""
         self._folder = folders.cache_for(store) / "sessions" / _name(session)
         self._folder.mkdir(parents=True, exist_ok=True)
 

@@ -42,7 +42,9 @@ def cases_of_files(memory: Memory, log: SessionLog, files: list[str]) -> str:
 
 
 def _once(log: SessionLog, hits: Iterable[Hit], lead: str) -> str:
-    new = [hit for hit in hits if not hit.superseded and log.is_first(f"shown {hit.id}")]
+    new = [
+        hit for hit in hits if not hit.superseded and log.is_first(f"shown {log.agent} {hit.id}")
+    ]
     return _quoted(lead, "\n".join(map(brief, new))) if new else ""
 
 

@@ -19,6 +19,4 @@ def command(repository: str | None, as_json: bool) -> None:
     )
     click.echo(plain(f"Published {done['repository']}: {counts}."))
     if done["behind"]:
-        say(
-            f"Left alone: {counted(done['behind'], 'record')} with changes that this clone has not pulled."
-        )
+        say(f"Left alone: {counted(done['behind'], 'record')} that this clone has yet to pull.")
