@@ -2,7 +2,7 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 
-.PHONY: install test lint format demo docs bench wheel
+.PHONY: install test soak lint format demo docs bench wheel
 
 install: $(VENV)/.runtime
 
@@ -19,6 +19,11 @@ $(VENV)/.extra-%: pyproject.toml | $(BIN)/python
 
 test: $(VENV)/.extra-test
 	$(BIN)/python -m pytest --numprocesses auto
+
+# The fault, property and fuzz tests at full length.
+soak: $(VENV)/.extra-test
+	SOAK=1 $(BIN)/python -m pytest --numprocesses auto -rP \
+		tests/test_kills.py tests/test_concurrency.py tests/test_properties.py tests/test_fuzz.py
 
 lint: $(VENV)/.extra-test $(VENV)/.extra-lint
 	$(BIN)/ruff check .

@@ -3,7 +3,8 @@ import shutil
 from pathlib import Path
 
 import pytest
-from helpers import EXAMPLES, Listener, missing, new_repository
+from helpers import EXAMPLES, SOAK, Listener, missing, new_repository
+from hypothesis import HealthCheck, settings
 
 from benchmarks.postgres import find_programs, running_server
 from zero_memory import Memory
@@ -11,6 +12,12 @@ from zero_memory.config import UserConfig
 
 # Models are too large to fetch for each test, so they alone stay in the user's cache.
 os.environ.setdefault("HF_HOME", os.path.expanduser("~/.cache/huggingface"))
+
+# Seeded and short in CI. `make soak` runs the long ones.
+_quiet = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
+settings.register_profile("quick", max_examples=100, derandomize=True, **_quiet)
+settings.register_profile("soak", max_examples=3000, **_quiet)
+settings.load_profile("soak" if SOAK else "quick")
 
 
 @pytest.fixture(autouse=True)

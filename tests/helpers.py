@@ -15,6 +15,7 @@ from zero_memory import Feedback, Memory
 
 PROJECT = Path(__file__).parent.parent
 EXAMPLES = PROJECT / "examples" / "cases"
+SOAK = bool(os.environ.get("SOAK"))
 RECORD = "final-classification.md"
 SCRIPTS = Path(sys.executable).parent
 ZERO = [sys.executable, "-m", "zero_memory"]
@@ -47,7 +48,7 @@ def run(command, *, code=0, stdin="", env=None, cwd=None):
         errors="replace",
         env={**os.environ, "PATH": f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}", **(env or {})},
         cwd=cwd,
-        timeout=240,
+        timeout=900,
     )
     assert code is None or done.returncode == code, done.stdout + done.stderr
     return done

@@ -28,7 +28,8 @@ _LEARNINGS = re.compile(
 _ITEM = re.compile(rf" ?{_BULLET}(.+)")
 _UNDECIDED = re.compile(
     r"(?:still |currently )?(?:unknown|unclear|pending|tbd|none|n/a|up to you|not (?:yet|sure)"
-    r"|(?:same as|as|see) (?:above|before|below))\b|<|.*\btests? (?:now )?pass(?:es|ing)?(?: now)?\.?$",
+    r"|(?:same as|as|see) (?:above|before|below))\b|<"
+    r"|.*\btests? (?:now )?pass(?:es|ing)?(?: now)?\.?$",
     re.IGNORECASE,
 )
 # Not "do you remember that", "I can't remember that" or "remember that bug we had".
@@ -150,7 +151,7 @@ def _paragraph(first: str, lines: list[str], start: int) -> str:
         is_own_list = re.match(rf" {{2,}}{_BULLET}", line) or (not is_item and _ITEM.match(line))
         if is_own_list or _REASON.match(line):
             text += f"\n{line.strip()}" if text else re.sub(_BULLET, "", line.strip(), count=1)
-        elif _BREAK.match(line):
+        elif _BREAK.match(line) and (text or line.lstrip()[0] in "#>"):
             break
         elif line:
             text += f" {line.strip()}"
