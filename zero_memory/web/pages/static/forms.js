@@ -1,0 +1,44 @@
+// Sends forms, and says what came of it.
+
+import { withCode } from "./elements.js";
+
+const KEPT = "announcement";
+const announcement = document.getElementById("announcement");
+
+// A failure leaves the form as it was typed, with the reason in its alert.
+export function onSubmit(form, send) {
+  const alert = form.querySelector("[role=alert]");
+  let sending = false;
+  form.addEventListener("submit", async (event) => {
+    event.preventDefault();
+    if (sending) return;
+    sending = true;
+    alert.textContent = "";
+    try {
+      await send(event.submitter);
+    } catch (error) {
+      alert.append(...withCode(error.message));
+    } finally {
+      sending = false;
+    }
+  });
+  form.addEventListener("keydown", (event) => {
+    if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey)) return;
+    event.preventDefault();
+    form.requestSubmit();
+  });
+}
+
+export function announce(...parts) {
+  announcement.replaceChildren(...parts);
+}
+
+export function reloadAndAnnounce(text) {
+  sessionStorage.setItem(KEPT, text);
+  location.reload();
+}
+
+export function announceKept() {
+  announce(sessionStorage.getItem(KEPT) ?? "");
+  sessionStorage.removeItem(KEPT);
+}
