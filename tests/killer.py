@@ -113,7 +113,7 @@ def at_every_step(name):
 
     operation(Memory.open())
     expected = check([])
-    for step in itertools.count():
+    for step in range(1000):
         reset()
         if not was_killed(in_a_child(lambda step=step: (die_at(step), operation(Memory.open())))):
             return step
@@ -124,6 +124,7 @@ def at_every_step(name):
         assert check(["Acknowledged"]) == expected, step
         assert "80" in [record.content for record in Memory.open().history("config/port")]
         assert not Path(".git/index.lock").exists()
+    raise AssertionError("the operation never ended")
 
 
 def at_random_moments(kills):

@@ -167,5 +167,6 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(repo, store):
 
 def test_a_flood_of_output_is_recorded_under_a_memory_cap(repo):
     zero("work", "new", "--title", "T")
-    command = f"ulimit -v {GIB // 1024}; exec zero work run -- sh -c 'yes a line of output | head -c {GIB}' >/dev/null"
+    command = f"ulimit -v {GIB // 1024}; exec zero work run -- "
+    command += f"sh -c 'yes a line of output | head -c {GIB}' >/dev/null"
     assert "exited 0" in run(["sh", "-c", command]).stderr

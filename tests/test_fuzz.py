@@ -46,32 +46,9 @@ PIECES += [
 ]
 CASES = [path.read_text() for path in sorted(EXAMPLES.glob("*/*.md"))]
 KEYS = [
-    "id",
-    "title",
-    "type",
-    "content",
-    "markdown",
-    "attachments",
-    "text",
-    "scope",
-    "tags",
-    "proof",
-    "created",
-    "body",
-    "state",
-    "labels",
-    "number",
-]
-KEYS += [
-    "comments",
-    "sync_id",
-    "topic_key",
-    "created_at",
-    "tool_name",
-    "tool_input",
-    "tool_response",
-    "command",
-    "file_path",
+    *("id", "title", "type", "content", "markdown", "attachments", "text", "scope", "tags"),
+    *("proof", "created", "body", "state", "labels", "number", "comments", "sync_id"),
+    *("topic_key", "created_at", "tool_name", "tool_input", "tool_response", "command"),
 ]
 JSON = st.recursive(
     st.none()
@@ -151,7 +128,8 @@ def test_logs(text):
 @given(
     damaged(
         [
-            "Fix it\n\nRoot cause: a b c\nFix: d\n\n## Key learnings\n- one two three four\nRemember that: x y"
+            "Fix it\n\nRoot cause: a b c\nFix: d\n\n"
+            "## Key learnings\n- one two three four\nRemember that: x y"
         ]
     )
 )

@@ -131,3 +131,10 @@ def test_pages_neither_overlap_nor_skip(store):
     ]
     assert pages == [hit.id for hit in memory.search("cache", 100)]
     assert len(set(pages)) == 70
+
+
+def test_related_records_are_found_by_what_they_share(memory):
+    unique = " ".join(f"word{letter}{other}" for letter in "abcdefgh" for other in "abcdef")
+    first = memory.save("Checkout crashes on a free order", unique)
+    memory.save("Checkout crashes on a free gift order")
+    assert titles(memory.related(first)) == ["Checkout crashes on a free gift order"]

@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 from zero_memory.capture.statements import Statement
-from zero_memory.index import labels
 from zero_memory.model import dates
 from zero_memory.model.record import Fields, Record, fingerprint
 from zero_memory.model.results import Saved
@@ -76,7 +75,7 @@ def _save(catalog: Catalog, change: "Change", found: list[Found], dry_run: bool)
         record_id = str(uuid.uuid5(uuid.NAMESPACE_URL, f"{project} {origin['source']} {said}"))
         # A writer that was killed leaves a folder with nothing in it.
         is_known = said in records or bool(store.contents(record_id))
-        if is_known or catalog.with_label(labels.label("fingerprint", said), project, store.scope):
+        if is_known or catalog.saying(said, project, store.scope):
             continue
         fields = {"id": record_id, "title": title, "type": statement.type, "project": project}
         fields |= {"scope": store.scope, "created": now, "updated": now} | origin

@@ -19,6 +19,7 @@ _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(\s+#.*)?")
 _TEXT_AFTER_QUOTES = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*+[^\s#]""")
 _MISREAD = re.compile(r": |:$|\s#|^[#@`%&*!\[{|>,\]}]|^[-?](\s|$)")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?:\s.*|$)")
+_TOO_DEEP = f"the front matter is nested past the limit of {NESTING_DEPTH} levels"
 _PROSE_KEYS = ("title", "root_cause", "fix_summary", "summary")
 
 
@@ -100,6 +101,8 @@ def _explained(error: yaml.MarkedYAMLError) -> UnreadableError:
     line = mark.line + FIRST_LINE if mark else None
     if in_quotes:
         return UnreadableError("a quote is never closed", "Add the closing quote.", line=line)
+    if "nesting depth" in (error.problem or ""):  # libyaml looks ahead, and has a limit of its own
+        return UnreadableError(_TOO_DEEP, "Flatten it.", line=line)
     return UnreadableError(
         f"invalid YAML ({error.problem})",
         "Indent with spaces, and put a value with special characters in single quotes.",
@@ -175,8 +178,7 @@ class _Builder:
         self._size += size
         self._deepest = max(self._deepest, depth)
         if depth > NESTING_DEPTH:
-            cause = f"the front matter is nested past the limit of {NESTING_DEPTH} levels"
-            raise _refusal(event, cause, "Flatten it.")
+            raise _refusal(event, _TOO_DEEP, "Flatten it.")
         if self._size > RECORD_BYTES:
             cause = "aliases multiply the front matter past the limit of 1 MiB"
             raise _refusal(event, cause, "Write the values out without aliases.")

@@ -34,7 +34,8 @@ class Query(NamedTuple):
     everyday: frozenset[str] = frozenset()
 
 
-def build_query(symptom: Symptom, corpus: Corpus) -> Query:
+def build_query(symptom: Symptom, corpus: Corpus, *, is_indexed: bool = False) -> Query:
+    """If the text `is_indexed` itself, the terms that only it has would find nothing else."""
     title, description, signature, _ = symptom
     analyzer = corpus.analyzer
     in_title, in_opening, in_text = (
@@ -46,7 +47,7 @@ def build_query(symptom: Symptom, corpus: Corpus) -> Query:
     for term in in_title:
         emphasis[term] = emphasis.get(term, 0) + _TITLE_WEIGHT
 
-    frequencies = corpus.frequencies(emphasis)
+    frequencies = {t: n for t, n in corpus.frequencies(emphasis).items() if n > is_indexed}
     if parts := _lesser_parts(symptom, frequencies, corpus):
         in_title = Counter({term: n for term, n in in_title.items() if term not in parts})
         emphasis |= dict.fromkeys(parts, _PART_WEIGHT)

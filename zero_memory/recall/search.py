@@ -49,7 +49,7 @@ class _Match(NamedTuple):
 def find(corpus: Corpus, request: Request) -> list[Hit]:
     if request.sort not in SORTS:
         raise InvalidInputError(f"Unknown sort {request.sort!r}. Use one of: {', '.join(SORTS)}.")
-    query = build_query(request.symptom, corpus)
+    query = build_query(request.symptom, corpus, is_indexed=bool(request.besides))
     end = request.offset + request.limit
     by_date = request.sort != "relevance"
     wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)

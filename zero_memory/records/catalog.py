@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING, TypeVar
 
 from zero_memory.config import StoreConfig, UserConfig
 from zero_memory.errors import (
-    BusyError,
     NotFoundError,
     StoreError,
 )
@@ -144,12 +143,13 @@ class Catalog:
             ordered = sorted(index.newest_first(found), key=lambda n: n not in index.unreadable)
             return [index.record(number) for number in ordered]
 
-        try:
-            return self.ask(find)
-        except BusyError:
-            if not self._hurried:
-                raise
-            return []  # a possible twin is a lesser harm than a lost statement
+        return self.ask(find)
+
+    def saying(self, fingerprint: str, project: str, scope: str) -> list[Record]:
+        """The records that say the same. Without an index, a twin is better than a lost write."""
+        with suppress(StoreError):
+            return self.with_label(labels.label("fingerprint", fingerprint), project, scope)
+        return []
 
     @contextmanager
     def changing(self, store: Store, commit: bool | None = None) -> Iterator["Change"]:

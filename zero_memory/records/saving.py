@@ -4,10 +4,9 @@ import uuid
 from pathlib import Path
 
 from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
-from zero_memory.index import labels
 from zero_memory.model import dates, markdown, vocabulary
 from zero_memory.model.filters import many
-from zero_memory.model.record import fingerprint
+from zero_memory.model.record import Record, fingerprint
 from zero_memory.model.record_file import RecordFile
 from zero_memory.model.results import Action, Saved
 from zero_memory.records.catalog import Catalog
@@ -125,26 +124,21 @@ def _with_defaults(draft: Draft, project: str) -> Draft:
 
 
 def _same_topic(catalog: Catalog, change: Change, draft: Draft) -> RecordFile | None:
-    if topic := draft.fields.get("topic_key"):
-        return next(iter(_labelled(catalog, change, draft, labels.topic_label(topic))), None)
-    return None
+    topic = draft.fields.get("topic_key")
+    known = topic and catalog.with_topic(topic, draft.fields.get("project"), change.store.scope)
+    return _current(change, known) if known else None
 
 
 def _same_statement(catalog: Catalog, change: Change, draft: Draft) -> RecordFile | None:
     said = fingerprint(draft.fields["type"], draft.fields["title"], draft.content or "")
-    twins = _labelled(catalog, change, draft, labels.label("fingerprint", said))
+    twins = catalog.saying(said, draft.fields["project"], change.store.scope)
     # Two topics may say the same.
-    return next(
-        (t for t in twins if not (t.record.topic_key and "topic_key" in draft.fields)), None
-    )
+    twin = next((t for t in twins if not (t.topic_key and "topic_key" in draft.fields)), None)
+    return _current(change, twin) if twin else None
 
 
-def _labelled(catalog: Catalog, change: Change, draft: Draft, label: str) -> list[RecordFile]:
-    store = change.store
-    found = catalog.with_label(
-        label, draft.fields.get("project", catalog.config.project), store.scope
-    )
-    return [store.read(record.id) for record in found if store.path(record.id).exists()]
+def _current(change: Change, indexed: Record) -> RecordFile | None:
+    return change.store.read(indexed.id) if change.store.path(indexed.id).exists() else None
 
 
 def _edit(
