@@ -114,6 +114,9 @@ def test_history_is_captured_once_with_its_source(repo, store, memory):
     assert (store.exists(), memory.inbox.list()) == (False, [])
     [record] = memory.capture_git().saved
     assert (record.text("source"), record.files) == (f"git:{commit[:12]}", ["pay.py"])
+    assert memory.inbox.list()[0].text("created")[:19] == git(
+        "log", "-1", "--format=%ad", "--date=format-local:%FT%T", env={"TZ": "UTC"}
+    )
     before = tree(store)
     commit_all("Root cause: a commit of memory alone")
     commit_all(EXPLAINED)

@@ -156,13 +156,13 @@ def test_input_past_the_limits_is_refused_under_a_memory_cap(repo, store):
     )
     report = capped("doctor").stdout
     assert all(limit in report for limit in ("limit of 1 MiB", "20 levels", "aliases multiply"))
-    assert "512 MiB" in capped("import", huge).stderr
+    assert "512 MiB" in capped("import", huge.rename(repo / "huge.csv")).stderr
     assert (
         "1 MiB" in capped("mem", "save", "--title", "T", "--content", "-", stdin="x" * 2**21).stderr
     )
     zero("work", "new", "--title", "T")
-    assert "25 MiB" in capped("work", "attach", huge).stderr
-    huge.unlink()
+    assert "25 MiB" in capped("work", "attach", "huge.csv").stderr
+    (repo / "huge.csv").unlink()
 
 
 def test_a_flood_of_output_is_recorded_under_a_memory_cap(repo):

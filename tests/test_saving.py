@@ -75,6 +75,8 @@ def test_restore_does_not_double_a_topic(memory):
     memory.update(topic="config/port", content="8080")
     with pytest.raises(ConflictError, match="config/port"):
         memory.restore(old.id)
+    memory.delete("config/port", purge=True)
+    assert memory.restore("config/port").id == old.id
 
 
 def test_ids_match_by_prefix_and_never_by_likeness(store, memory):

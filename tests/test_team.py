@@ -270,3 +270,41 @@ def test_without_the_extra_the_error_says_how_to_install_it(examples):
         "pip install '.[postgres]'"
         in run([sys.executable, "-c", script, "team", "status"], code=1).stderr
     )
+
+
+def test_an_old_clone_undoes_no_revert_restore_or_purge(repo, tmp_path, memory, sql):
+    reverted, restored, purged = (memory.save(title) for title in ("First", "Restored", "Purged"))
+    commit_all()
+    memory.update(reverted.id, title="Second")
+    memory.delete(restored.id)
+    commit_all()
+    publish()
+    git("clone", "--quiet", repo, tmp_path / "old")
+    git("revert", "--no-edit", "HEAD")
+    memory.delete(purged.id, purge=True)
+    commit_all()
+    publish()
+    Memory.open(tmp_path / "old").update(purged.id, tags=["late"])
+    assert (publish(tmp_path / "old"), published(sql)) == ({"behind": 3}, ["First", "Restored"])
+
+
+def test_force_mends_a_publish_from_an_abandoned_branch(memory, sql):
+    saved = memory.save("Kept", commit=True)
+    git("switch", "--quiet", "--create", "side")
+    memory.delete(saved.id, commit=True)
+    memory.save("Stray", commit=True)
+    git("switch", "--quiet", "main")
+    publish()
+    git("switch", "--quiet", "side")
+    publish()
+    git("switch", "--quiet", "main")
+    assert "--force" in zero("team", "publish").stderr
+    zero("team", "publish", "--force")
+    assert published(sql) == ["Kept"]
+
+
+def test_a_sparse_checkout_deletes_nothing(memory, sql):
+    memory.save("Kept", commit=True)
+    publish()
+    git("sparse-checkout", "set", "--no-cone", "/*", "!/zero-memory/cases/")
+    assert (publish(), published(sql)) == ({}, ["Kept"])

@@ -15,7 +15,7 @@ _CHORE = re.compile(
     r"\b(?:typos?|spelling|grammar|wording|whitespace|indent\w*|lint\w*|style|clippy|flake8|rustfmt"
     r"|warnings?|comments?|docs?|docstrings?|documentation|readme|changelog|links?"
     r"|man ?page|bump|wip)\b|^fixup!|^(?:ci|gha|tests?|examples)\b"
-    r"|tidy|\b(?:bugs|issues|stuff|things)$",
+    r"|\b(?:ruff|mypy|pyright)\b|^fix(?:ed)? tests?\b|tidy|\b(?:bugs|issues|stuff|things)$",
     re.IGNORECASE,
 )
 _CAUSE = re.compile(
@@ -41,7 +41,8 @@ def from_commit(message: str) -> list[Statement]:
     if subject.startswith((SUBJECT_PREFIX, f'Revert "{SUBJECT_PREFIX}')) or len(message) > _LONGEST:
         return []
     body = "\n".join(line for line in rest.split("\n") if not _TRAILER.match(line)).strip()
-    title = markdown.one_line(subject, 200)
+    # A merge repeats its branch's subject with the pull request's number.
+    title = markdown.one_line(re.sub(r" \(#\d+\)$", "", subject), 200)
     stated = from_agent(f"{subject}\n\n{body}")
     others = [statement for statement in stated if statement.type != "bugfix"]
     if cause := next((statement for statement in stated if statement.type == "bugfix"), None):

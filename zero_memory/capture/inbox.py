@@ -20,7 +20,7 @@ from zero_memory.store.lock import locked
 from zero_memory.store.store import RECORD_NAME, Store
 
 _DONE = "done"
-_KEPT_ON_ACCEPTING = ("title", "type", "source", "session_id", "files", "commit")
+_KEPT_ON_ACCEPTING = ("title", "type", "source", "session_id", "files", "commit", "created")
 
 
 class Inbox:
@@ -41,6 +41,7 @@ class Inbox:
         scope: str = PROJECT,
         files: Sequence[str] = (),
         commit: str = "",
+        created: str = "",
         dry_run: bool = False,
     ) -> Record | None:
         """None if it has been proposed before."""
@@ -57,7 +58,8 @@ class Inbox:
             uuid.uuid5(uuid.NAMESPACE_URL, fingerprint(fields["type"], fields["title"], content))
         )
         fields = in_key_order(
-            fields | {"id": guess_id, "created": dates.now(), "for_scope": SCOPE.require(scope)}
+            fields
+            | {"id": guess_id, "created": created or dates.now(), "for_scope": SCOPE.require(scope)}
         )
         with locked(self._lock):
             if any(self._store.path(guess_id, name).exists() for name in (RECORD_NAME, _DONE)):

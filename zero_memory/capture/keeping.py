@@ -12,6 +12,7 @@ from zero_memory.model.results import Saved
 from zero_memory.records.catalog import Catalog
 
 if TYPE_CHECKING:
+    from zero_memory.capture.inbox import Inbox
     from zero_memory.records.change import Change
 
 # Nobody reviews a thousand old guesses.
@@ -52,17 +53,26 @@ def keep(catalog: Catalog, found: Sequence[Found], report: CaptureReport) -> Cap
                 change.subject = f"capture {len(records)} record{'' if len(records) == 1 else 's'}"
             report.saved += [change.saved(record, "created") for record in records]
             report.known += len(sure) - len(records)
-    guesses = [item for item in found if not item.statement.sure]
-    report.older_guesses = max(0, len(guesses) - _MOST_GUESSES)
-    for statement, origin in reversed(guesses[:_MOST_GUESSES]):
+    _propose(Inbox(catalog), found, report)
+    return report
+
+
+def _propose(inbox: "Inbox", found: Sequence[Found], report: CaptureReport) -> None:
+    """A long history fills the inbox with its newest guesses, and the next capture refills it."""
+    stated = {item.statement.title for item in found if item.statement.sure}
+    guesses = [f for f in found if not f.statement.sure and f.statement.title not in stated]
+    room = _MOST_GUESSES - (len(inbox.list()) if len(guesses) > _MOST_GUESSES else 0)
+    for place, (statement, origin) in enumerate(guesses):
+        if len(report.proposed) >= room:
+            report.older_guesses = len(guesses) - place
+            break
         title, content, kind, scope, _ = statement
-        where = {key: origin[key] for key in ("source", "files", "commit") if key in origin}
-        guess = Inbox(catalog).propose(
-            title, content, kind, scope=scope, dry_run=report.dry_run, **where
-        )
+        where = {
+            key: origin[key] for key in ("source", "files", "commit", "created") if key in origin
+        }
+        guess = inbox.propose(title, content, kind, scope=scope, dry_run=report.dry_run, **where)
         report.proposed += [guess] if guess else []
         report.known += guess is None
-    return report
 
 
 def _save(catalog: Catalog, change: "Change", found: list[Found], dry_run: bool) -> list[Record]:

@@ -5,6 +5,7 @@ from contextlib import suppress
 from zero_memory.errors import NotFoundError, UnreadableError
 from zero_memory.model.record import Record
 from zero_memory.model.results import Saved
+from zero_memory.model.vocabulary import topic_key
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft
 from zero_memory.records.ids import holds_record
@@ -25,6 +26,8 @@ def delete(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
 
 
 def purge(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
+    if "/" in prefix and not catalog.with_topic(prefix):
+        prefix = _or_deleted_topic(catalog, prefix)
     store, record_id = catalog.locate(
         prefix, lambda *place: _has_or_had_record(*place) or holds_work(*place)
     )
@@ -46,7 +49,9 @@ def purge(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
 
 
 def restore(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
-    store, record_id = catalog.locate(prefix, history.deleted_revision, "deleted record")
+    store, record_id = catalog.locate(
+        _or_deleted_topic(catalog, prefix), history.deleted_revision, "deleted record"
+    )
     with catalog.changing(store, commit) as change:
         revision = history.deleted_revision(store, record_id)
         if revision is None:
@@ -80,6 +85,12 @@ def revisions(catalog: Catalog, prefix: str) -> list[Record]:
         if not (found and record.version and found[-1].version == record.version):
             found.append(record)
     return found
+
+
+def _or_deleted_topic(catalog: Catalog, name: str) -> str:
+    """The id of the last deleted record of the topic `name`, or else `name` itself."""
+    deleted = deleted_records(catalog) if "/" in name else []
+    return next((r.id for r in deleted if topic_key(r.topic_key) == topic_key(name)), name)
 
 
 def _has_or_had_record(store: Store, record_id: str) -> bool:

@@ -33,7 +33,7 @@ def save(
             additions = {k: v for k, v in draft.fields.items() if k != "title"}
             record_id, action = existing.record.id, _edit(change, existing, Draft(additions))
         else:
-            record_id, now = str(uuid.uuid4()), dates.now()
+            record_id, now = str(uuid.uuid4()), whole.fields.get("created") or dates.now()
             stamps = {"scope": change.store.scope, "created": now, "updated": now}
             change.replace(
                 record_id, change.render(record_id, stamps | whole.fields, whole.content or "")

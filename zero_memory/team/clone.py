@@ -4,6 +4,8 @@ import json
 import os
 import platform
 import re
+import time
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -44,23 +46,52 @@ class Clone:
     def lineage(self, record_id: str, record: Record | None) -> Lineage:
         """For this clone's state of a record. None stands for its deletion."""
         committed = bool(self._head) and record_id not in self._uncommitted
-        changed = changed_at(record) if record else dates.parse(dates.now()).timestamp()
-        return Lineage(
-            record.version if record else None, changed, self._head, committed, self._publisher
-        )
+        # A revert or a restore brings back an old `updated`, but its commit is new.
+        changed = max(_updated(record) if record else 0, self._commit_time if committed else 0)
+        return Lineage(record and record.version, changed, self._head, committed, self._publisher)
 
-    def has_seen(self, record_id: str, published: Lineage) -> bool:
-        """Whether our state of a record came after the published one, and may replace it."""
+    def may_replace(self, record_id: str, record: Record | None, published: Lineage) -> bool:
+        """Whether our state of a record came after the published one."""
         is_ours = published.publisher == self._publisher
         if (is_ours or published.committed) and self._has_commit(published.git_commit):
             return True
+        # The commit may have been squashed, or lie outside a shallow clone. Then the files must tell.
+        if published.version is None or self._changed(record_id, record) <= published.changed_at:
+            return False
+        return (record is not None and not published.committed) or self._once_had(
+            record_id, published.version
+        )
+
+    @cached_property
+    def hidden(self) -> set[str]:
+        """Records that a sparse checkout leaves out. They are not deleted."""
+        listed = git.ask_git(self._root, "ls-files", "-t", "-z", "--", str(self._store.cases)) or ""
+        return _ids(name for name in listed.split("\0") if name.startswith("S "))
+
+    def _changed(self, record_id: str, record: Record | None) -> float:
+        if record:
+            return _updated(record)
+        if not self._head or record_id in self._uncommitted:
+            return time.time()
+        return self._last_commit_time(str(self._store.cases / record_id))
+
+    def _once_had(self, record_id: str, version: str) -> bool:
         with suppress(UnreadableError):
-            earlier = (
-                self._store.read(record_id, r.file).record
-                for r in history.revisions(self._store, record_id)
-            )
-            return any(self.as_published(record).version == published.version for record in earlier)
+            revisions = history.revisions(self._store, record_id)
+            earlier = (self._store.read(record_id, revision.file).record for revision in revisions)
+            return any(self.as_published(record).version == version for record in earlier)
         return False
+
+    @cached_property
+    def _commit_time(self) -> float:
+        """Git's times have no fraction, so the end of that second."""
+        return self._last_commit_time() + 1
+
+    def _last_commit_time(self, *paths: str) -> float:
+        shown = git.ask_git(
+            self._root, "log", "-1", "--no-show-signature", "--format=%ct", "--", *paths
+        )
+        return float(shown or 0)
 
     @cached_property
     def _head(self) -> str:
@@ -72,7 +103,7 @@ class Clone:
         cases = str(self._store.cases)
         others = git.ask_git(self._root, "ls-files", "--others", "-z", "--", cases) or ""
         names = [*git.changed_since(self._root, "HEAD", cases), *others.split("\0")]
-        return {name.split("/")[-2] for name in names if name.endswith(f"/{RECORD_NAME}")}
+        return _ids(names)
 
     def _is_behind_us(self, commit: str) -> bool:
         if not commit:
@@ -81,6 +112,10 @@ class Clone:
         return code.is_commit_id(commit) and git.ask_git(self._root, *question) is not None
 
 
-def changed_at(record: Record) -> float:
+def _ids(paths: Iterable[str]) -> set[str]:
+    return {path.split("/")[-2] for path in paths if path.endswith(f"/{RECORD_NAME}")}
+
+
+def _updated(record: Record) -> float:
     updated = record.text("updated")
     return dates.parse(updated).timestamp() if dates.is_iso(updated) else record.timestamp

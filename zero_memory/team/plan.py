@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from zero_memory.index.postgres.writer import Lineage
 from zero_memory.model.record import Fields, Record
-from zero_memory.team.clone import Clone, changed_at
+from zero_memory.team.clone import Clone
 
 
 @dataclass
@@ -33,25 +33,23 @@ def make_plan(
     unreadable: Collection[str],
     published: Mapping[str, Lineage],
     indexed: Collection[str],
+    force: bool = False,
 ) -> Plan:
     """`indexed` are the published records that need no new analysis."""
     plan = Plan(repository)
-    for record_id in sorted((local.keys() | published.keys()) - set(unreadable)):
+    for record_id in sorted(
+        (local.keys() | published.keys()) - {*unreadable} - (clone.hidden - local.keys())
+    ):
         record, theirs = local.get(record_id), published.get(record_id)
         ours = clone.lineage(record_id, record)
         if theirs and theirs.version == ours.version:
             if record:
                 (plan.unchanged if record_id in indexed else plan.updated).append(record)
             # Now that it is committed, every clone with that commit may change it.
-            if (
-                ours.committed
-                and not theirs.committed
-                and (record or clone.has_seen(record_id, theirs))
-            ):
+            is_confirmed = ours.committed and not theirs.committed
+            if force or (is_confirmed and (record or clone.may_replace(record_id, None, theirs))):
                 plan.lineage[record_id] = ours
-        elif theirs and not (
-            clone.has_seen(record_id, theirs) or (record and changed_at(record) > theirs.changed_at)
-        ):
+        elif theirs and not (force or clone.may_replace(record_id, record, theirs)):
             plan.behind += 1
         else:
             plan.lineage[record_id] = ours

@@ -46,8 +46,11 @@ class Team:
             )
         return found[0]
 
-    def publish(self, repository: str | None = None) -> Plan:
-        """Send this store's changes and deletions, all or none. Personal records are never sent."""
+    def publish(self, repository: str | None = None, *, force: bool = False) -> Plan:
+        """Send this store's changes and deletions, all or none. Personal records are never sent.
+
+        With `force`, the index is made equal to this clone, whatever others have published.
+        """
         catalog, clone = self._catalog, self._clone()
         if not locate.is_store(catalog.shared.root) or catalog.shared.scope != PROJECT:
             raise TeamError(
@@ -58,7 +61,7 @@ class Team:
         local = self._local(clone)
         with transaction(self._url, read_only=False) as connection:
             rows = writer.RepositoryWriter(connection, name)
-            plan = self._plan(connection, name, clone, *local)
+            plan = self._plan(connection, name, clone, *local, force)
             rows.remove([*plan.deleted, *(record.id for record in plan.updated)])
             # Files that were written by hand have not been through redaction.
             redact, sent = Redactor(), [*plan.added, *plan.updated]
@@ -146,10 +149,11 @@ class Team:
         clone: Clone,
         local: dict[str, Record],
         unreadable: set[str],
+        force: bool = False,
     ) -> Plan:
         indexed = writer.indexed_ids(connection, name, self._catalog.config.language)
         return make_plan(
-            name, clone, local, unreadable, writer.read_lineage(connection, name), indexed
+            name, clone, local, unreadable, writer.read_lineage(connection, name), indexed, force
         )
 
     def _send_vectors(self, rows: writer.RepositoryWriter, records: list[Record]) -> None:

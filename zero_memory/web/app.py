@@ -11,11 +11,16 @@ from zero_memory.web.guard import Guard
 
 
 def build_app(memory: Memory, token: str | None = None) -> Guard:
+    app = build_api(memory)
+    pages.install(app)
+    return Guard(app, token)
+
+
+def build_api(memory: Memory) -> FastAPI:
     # FastAPI's own documentation pages load their scripts from a CDN.
     app = FastAPI(title="zero-memory", version=__version__, docs_url=None, redoc_url=None)
     app.state.memory = memory
     install_error_handlers(app)
     for module in (finding, records, work, housekeeping):
         app.include_router(module.router, responses={"4XX": {"model": ErrorBody}})
-    pages.install(app)
-    return Guard(app, token)
+    return app

@@ -5,7 +5,7 @@ import click
 
 from zero_memory.cli import options
 from zero_memory.cli.output import plain, print_results, say, styled
-from zero_memory.cli.views import rows
+from zero_memory.cli.views import print_saved, rows
 from zero_memory.model.briefs import facts
 
 if TYPE_CHECKING:
@@ -37,7 +37,9 @@ def command(
         if as_json:
             print_results(saved)
         else:
-            click.echo(f"Accepted {len(saved)}, dropped {len(dropped)}.")
+            for record in saved:
+                print_saved(record, as_json=False)
+            say(f"Accepted {len(saved)}, dropped {len(dropped)}.")
     elif as_json:
         print_results(inbox.list())
     elif not (guesses := inbox.list()):

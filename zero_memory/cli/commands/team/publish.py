@@ -7,10 +7,11 @@ from zero_memory.cli.output import counted, plain, print_json, say
 
 @click.command("publish")
 @repository_option
+@click.option("--force", is_flag=True, help="Also replace what this clone has not seen.")
 @options.common_options
-def command(repository: str | None, as_json: bool) -> None:
+def command(repository: str | None, force: bool, as_json: bool) -> None:
     """Send this store's changes and deletions, in one transaction."""
-    done = options.open_memory().team.publish(repository).to_json()
+    done = options.open_memory().team.publish(repository, force=force).to_json()
     if as_json:
         print_json(done)
         return
@@ -19,4 +20,8 @@ def command(repository: str | None, as_json: bool) -> None:
     )
     click.echo(plain(f"Published {done['repository']}: {counts}."))
     if done["behind"]:
-        say(f"Left alone: {counted(done['behind'], 'record')} that this clone has yet to pull.")
+        say(
+            f"Left alone: {counted(done['behind'], 'record')} published from commits or edits that "
+            "this clone lacks. Pull, with the whole history (fetch-depth: 0 in CI). "
+            "If this clone is the right one, use --force."
+        )
