@@ -192,7 +192,7 @@ def test_review_at_a_terminal_with_an_editor(memory):
     os.write(ours, b"a\ne\nd\n")
     env = {**os.environ, "VISUAL": "sed -i s/Edited/Better/"}
     subprocess.run([*ZERO, "review"], stdin=theirs, env=env, check=True, timeout=60)
-    assert (titles(memory.list()), memory.inbox.list()) == (["Better", "Accepted"], [])
+    assert (titles(memory.list()), memory.inbox.list()) == (["Accepted", "Better"], [])
 
 
 def test_an_echo_of_a_record_and_a_private_span_are_not_captured(examples, memory):

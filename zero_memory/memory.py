@@ -8,26 +8,23 @@ from __future__ import annotations
 import builtins
 import os
 from collections.abc import Callable, Sequence
-from contextlib import suppress
-from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
+from typing import TYPE_CHECKING, Literal, Self, Unpack
 
-from zero_memory.config import StoreConfig, checked_language
-from zero_memory.errors import BusyError, ConflictError, InvalidInputError
+from zero_memory.config import StoreConfig
 from zero_memory.feedback import Feedback
-from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, many, project_names
-from zero_memory.model.vocabulary import OUTCOME, PROJECT, TYPE
+from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
+from zero_memory.model.vocabulary import PROJECT
 from zero_memory.recall import symptom
-from zero_memory.recall.search import Request, find
+from zero_memory.recall.finder import Finder
+from zero_memory.recall.search import Request
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
 
 if TYPE_CHECKING:
     from zero_memory.capture.inbox import Inbox
     from zero_memory.capture.keeping import CaptureReport
-    from zero_memory.index.corpus import Corpus
     from zero_memory.model.dates import DateOrder
     from zero_memory.model.record import Fields, Record
     from zero_memory.model.results import Hit, Problem, Saved
@@ -39,7 +36,6 @@ if TYPE_CHECKING:
     from zero_memory.work.similar import Similar
     from zero_memory.work.verifying import Ask, Check
 
-T = TypeVar("T")
 StrPath = str | os.PathLike[str]
 Sort = Literal["relevance", "newest", "oldest"]
 
@@ -95,20 +91,9 @@ class Memory:
         auto_commit: bool | None = None,
     ) -> bool:
         """Make the store with these settings. False if it is there already."""
-        language = language and checked_language(language)
-        given = {"project": project, "language": language, "auto_commit": auto_commit}
-        config = self.config._replace(**{k: v for k, v in given.items() if v not in (None, "")})  # type: ignore[arg-type]
-        store = self._catalog.shared
-        if store.config_path.exists():
-            if config != self.config:
-                raise ConflictError(
-                    f"The store exists. Change its settings in {store.config_path}."
-                )
-            return False
-        with self._catalog.changing(store) as change:
-            change.config, change.subject = config, "start the store"
-            change.begin()
-        return True
+        from zero_memory.records import founding
+
+        return founding.init(self._catalog, project, language, auto_commit)
 
     def save(
         self,
@@ -237,9 +222,8 @@ class Memory:
     ) -> builtins.list[Hit]:
         """The records that best match `query`, which is any text: no word is an operator."""
         wanted = self._filters(filters, limit, offset)
-        return self._find(
-            Request(symptom.from_report(query), wanted, limit, offset, sort, explain), team
-        )
+        request = Request(symptom.from_report(query), wanted, limit, offset, sort, explain)
+        return self._finder(team).hits(request)
 
     def recall(
         self,
@@ -255,9 +239,8 @@ class Memory:
         asked = (
             symptom.from_report(title, description) if description else symptom.from_output(title)
         )
-        return self._find(
-            Request(asked, self._filters(filters, limit), limit, explain=explain), team
-        )
+        request = Request(asked, self._filters(filters, limit), limit, explain=explain)
+        return self._finder(team).hits(request)
 
     def seen_before(self, output: str, limit: int = 3) -> builtins.list[Hit]:
         """Only the hits that are sure enough to be shown unasked."""
@@ -270,17 +253,17 @@ class Memory:
         from zero_memory.work.similar import with_sessions
 
         wanted = self._filters({"type": ("case", "bugfix")}, limit)
-        hits = self._find(
-            Request(symptom.from_report(title, description), wanted, limit, only_similar=True)
-        )
+        request = Request(symptom.from_report(title, description), wanted, limit, only_similar=True)
+        hits = self._finder().hits(request)
         return [with_sessions(hit, self._catalog.store_for(hit.scope)) for hit in hits]
 
     def related(self, record: Record, limit: int = 5) -> builtins.list[Hit]:
         """Other records that are like this one."""
         asked = symptom.from_report(record.title, record.content)
-        return self._find(
-            Request(asked, self._filters({}, limit), limit, only_similar=True, besides=record.id)
+        request = Request(
+            asked, self._filters({}, limit), limit, only_similar=True, besides=record.id
         )
+        return self._finder().hits(request)
 
     def timeline(self, id: str, before: int = 5, after: int = 5) -> builtins.list[Record]:
         """A record among those of its project that came just before and after it."""
@@ -302,7 +285,12 @@ class Memory:
         from zero_memory.capture import conversation
 
         return conversation.capture_text(
-            self._catalog, text, speaker, source, session, self._echoes
+            self._catalog,
+            text,
+            speaker,
+            source,
+            session,
+            partial(self.search, limit=3, project=self.config.project),
         )
 
     def capture_git(
@@ -354,18 +342,12 @@ class Memory:
         """
         from zero_memory.work import verifying
 
-        cases = [self.get(id) for id in many(ids)]
-        cases = cases or builtins.list(
-            filter(verifying.commands_of, self.list(type="case", scope=PROJECT))
-        )
+        cases = [self.get(id) for id in many(ids)] or [
+            case for case in self.list(type="case", scope=PROJECT) if verifying.commands_of(case)
+        ]
         if changed is not None:
             cases = verifying.touched_since(cases, self.root, changed)
-        checks = []
-        for check in verifying.verify(cases, self.root, timeout, trust, ask):
-            checks.append(check)
-            if each:
-                each(check)
-        return checks
+        return verifying.verify(cases, self.root, timeout, trust, ask, each)
 
     def changed_files(self, record: Record) -> dict[str, str]:
         """The record's files that have `changed` or are `gone` since it was written."""
@@ -382,27 +364,8 @@ class Memory:
         team: bool = False,
     ) -> Context:
         """What a newcomer should know, as markdown of at most `budget` tokens."""
-        from zero_memory.recall import context
-
-        filters, own = (
-            self._filters({"project": project, "scope": scope}, limit),
-            self.config.project,
-        )
-        wanted = None
-        if task and task.strip():
-            wanted = self._with_meaning(
-                Request(symptom.from_report(task), filters, context.TASK_MATCHES)
-            )
-        request = context.Request(
-            project or ("all repositories" if team else own),
-            filters,
-            project_names(own, own),
-            budget,
-            limit,
-            wanted,
-            self.changed_files,
-        )
-        return self._query(team, lambda index: context.build_context(index, request))
+        filters = self._filters({"project": project, "scope": scope}, limit)
+        return self._finder(team).context(filters, task or "", budget, limit)
 
     @property
     def has_team(self) -> bool:
@@ -466,32 +429,12 @@ class Memory:
         """Build the index anew, and return the number of records in it."""
         return self._catalog.reindex()
 
-    def _echoes(self, statement: str) -> builtins.list[Hit]:
-        with suppress(BusyError):
-            return self.search(statement, 3, project=self.config.project)
-        return []
-
-    def _find(self, request: Request, team: bool = False) -> builtins.list[Hit]:
-        request = self._with_meaning(request)
-        hits = self._query(team, lambda index: find(index, request))
-        return [
-            replace(hit, changed_files=self.changed_files(hit)) if hit.files else hit
-            for hit in hits
-        ]
-
-    def _query(self, team: bool, question: Callable[[Corpus], T]) -> T:
-        return self.team.query(question) if team else self._catalog.query(question)
-
-    def _with_meaning(self, request: Request) -> Request:
-        return request._replace(
-            meaning=self._catalog.meaning(request.symptom.title, request.symptom.text)
-        )
+    def _finder(self, team: bool = False) -> Finder:
+        return Finder(self._catalog, self.team if team else None)
 
     def _filters(self, given: FilterArguments, limit: int | None, offset: int = 0) -> Filters:
-        if (limit is not None and limit < 1) or offset < 0:
-            raise InvalidInputError("A limit is 1 or more, and an offset is 0 or more.")
+        check_page(limit, offset)
         filters = Filters.parse(given, self.config.project)
-        for doubt in (*map(TYPE.doubt, filters.types), *map(OUTCOME.doubt, filters.outcomes)):
-            if doubt:
-                self._catalog.feedback.warn(doubt)
+        for doubt in filters.doubts():
+            self._catalog.feedback.warn(doubt)
         return filters

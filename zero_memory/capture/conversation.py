@@ -2,10 +2,11 @@
 
 import uuid
 from collections.abc import Callable
+from contextlib import suppress
 
 from zero_memory.capture import statements
 from zero_memory.capture.keeping import CaptureReport, Found, keep
-from zero_memory.errors import InvalidInputError
+from zero_memory.errors import BusyError, InvalidInputError
 from zero_memory.model import dates, markdown
 from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Hit, Saved
@@ -36,10 +37,10 @@ def capture_text(
 def _is_echo(statement: statements.Statement, search: Callable[[str], list[Hit]]) -> bool:
     """An agent often repeats a record that it was shown, or has just saved."""
     said = markdown.section(statement.content, "Root cause") or statement.content
-    return any(
-        _bare(said) in (_bare(hit.title), _bare(hit.content), _bare(hit.root_cause))
-        for hit in search(said)
-    )
+    with suppress(BusyError):  # a hook does not wait for the index
+        known = (text for hit in search(said) for text in (hit.title, hit.content, hit.root_cause))
+        return _bare(said) in map(_bare, known)
+    return False
 
 
 def _bare(text: str) -> str:

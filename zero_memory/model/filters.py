@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import NamedTuple, TypedDict
 
+from zero_memory.errors import InvalidInputError
 from zero_memory.model import dates
 from zero_memory.model.vocabulary import OUTCOME, SCOPE, TYPE
 
@@ -51,6 +52,16 @@ class Filters(NamedTuple):
             since=dates.bound(since) if since else None,
             until=dates.bound(until, end=True) if until else None,
         )
+
+    def doubts(self) -> list[str]:
+        """An unknown type or outcome may be in a file, but is more often a slip."""
+        doubts = (*map(TYPE.doubt, self.types), *map(OUTCOME.doubt, self.outcomes))
+        return list(filter(None, doubts))
+
+
+def check_page(limit: int | None, offset: int) -> None:
+    if (limit is not None and limit < 1) or offset < 0:
+        raise InvalidInputError("A limit is 1 or more, and an offset is 0 or more.")
 
 
 def project_names(project: str, own_project: str) -> tuple[str, ...]:

@@ -8,10 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from zero_memory.config import StoreConfig, UserConfig
-from zero_memory.errors import (
-    NotFoundError,
-    StoreError,
-)
+from zero_memory.errors import NotFoundError, StoreError
 from zero_memory.feedback import Feedback
 from zero_memory.index import labels
 from zero_memory.index.snapshot import Snapshot

@@ -48,14 +48,15 @@ class Clone:
         committed = bool(self._head) and record_id not in self._uncommitted
         # A revert or a restore brings back an old `updated`, but its commit is new.
         changed = max(_updated(record) if record else 0, self._commit_time if committed else 0)
-        return Lineage(record and record.version, changed, self._head, committed, self._publisher)
+        version = record.version if record else None
+        return Lineage(version, changed, self._head, committed, self._publisher)
 
     def may_replace(self, record_id: str, record: Record | None, published: Lineage) -> bool:
         """Whether our state of a record came after the published one."""
         is_ours = published.publisher == self._publisher
         if (is_ours or published.committed) and self._has_commit(published.git_commit):
             return True
-        # The commit may have been squashed, or lie outside a shallow clone. Then the files must tell.
+        # The commit may have been squashed, or lie outside a shallow clone. The files must tell.
         if published.version is None or self._changed(record_id, record) <= published.changed_at:
             return False
         return (record is not None and not published.committed) or self._once_had(

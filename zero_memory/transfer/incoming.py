@@ -10,6 +10,10 @@ from zero_memory.model.record import Fields
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PROJECT
 
+# What became of an item. Any other result is the reason why it was skipped.
+CREATED, UPDATED, UNCHANGED = "created", "updated", "unchanged"
+DIFFERS = "kept, because the record here differs"
+
 
 class Options(NamedTuple):
     encoding: str | None = None

@@ -1,7 +1,7 @@
 """Runs the proof of past cases again."""
 
 import shlex
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -63,11 +63,17 @@ def touched_since(records: Sequence[Record], store: Path, reference: str) -> lis
 
 
 def verify(
-    records: Sequence[Record], store: Path, timeout: float, trust: bool, ask: Ask | None
-) -> Iterator[Check]:
+    records: Sequence[Record],
+    store: Path,
+    timeout: float,
+    trust: bool,
+    ask: Ask | None,
+    each: Callable[[Check], None] | None,
+) -> list[Check]:
     if not timeout > 0:
         raise InvalidInputError("A time limit is more than 0 seconds.")
     results: dict[Command, Finished | tuple[str, str]] = {}
+    done: list[Check] = []
     for record in records:
         commands = commands_of(record)
         for command in commands:
@@ -78,7 +84,10 @@ def verify(
                 )
         checks = (_check(record, command, results[command]) for command in commands)
         nothing = Check(record, CANNOT_RUN, "its proof has no passing command to run again")
-        yield min(checks, key=lambda check: STATUSES.index(check.status), default=nothing)
+        done.append(min(checks, key=lambda check: STATUSES.index(check.status), default=nothing))
+        if each:
+            each(done[-1])
+    return done
 
 
 def _is_approved(store: Path, command: Command, record: Record, ask: Ask | None) -> bool:
