@@ -17,6 +17,7 @@ from zero_memory.feedback import Feedback
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
 from zero_memory.model.vocabulary import PROJECT
 from zero_memory.recall import symptom
+from zero_memory.recall.confidence import is_related, is_similar
 from zero_memory.recall.finder import Finder
 from zero_memory.recall.search import Request
 from zero_memory.records.catalog import Catalog
@@ -253,15 +254,15 @@ class Memory:
         from zero_memory.work.similar import with_sessions
 
         wanted = self._filters({"type": ("case", "bugfix")}, limit)
-        request = Request(symptom.from_report(title, description), wanted, limit, only_similar=True)
+        request = Request(symptom.from_report(title, description), wanted, limit, gate=is_similar)
         hits = self._finder().hits(request)
         return [with_sessions(hit, self._catalog.store_for(hit.scope)) for hit in hits]
 
     def related(self, record: Record, limit: int = 5) -> builtins.list[Hit]:
         """Other records that are like this one."""
-        asked = symptom.from_report(record.title, record.content)
+        asked = symptom.from_report(record.title, record.content.partition("\n## Proof")[0])
         request = Request(
-            asked, self._filters({}, limit), limit, only_similar=True, besides=record.id
+            asked, self._filters({}, limit), limit, gate=is_related, besides=record.id
         )
         return self._finder().hits(request)
 

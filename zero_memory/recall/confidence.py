@@ -23,6 +23,7 @@ _SAME_FAILURE = 0.8
 _SOME_RESEMBLANCE = 0.45
 _RESEMBLANCE_BY_ONE_TERM = 0.6
 _CLOSE_IN_MEANING = 0.4
+_RELATED_IN_MEANING = 0.6
 _SHARE_OF_BEST = 0.5
 
 
@@ -52,6 +53,13 @@ def is_similar(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
         shared > 0 and resemblance >= enough
     ) or hit.candidate.closeness >= _CLOSE_IN_MEANING
     return is_alike and hit.score >= _SHARE_OF_BEST * ranking[0].score
+
+
+def is_related(query: Query, hit: Ranked, _: Sequence[Ranked]) -> bool:
+    """Two whole records share some words by chance, so they must resemble each other more."""
+    shared, resemblance = _resemblance(query, hit)
+    is_alike = shared >= _LEAST_TERMS and resemblance >= _LEAST_RESEMBLANCE
+    return is_alike or hit.candidate.closeness >= _RELATED_IN_MEANING
 
 
 def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:

@@ -1,6 +1,7 @@
 """From a query to hits: fetch candidates, rank them, and dress the page that was asked for."""
 
 import heapq
+from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
 from zero_memory.errors import InvalidInputError
@@ -10,7 +11,7 @@ from zero_memory.model.record import Fields
 from zero_memory.model.results import Hit
 from zero_memory.model.signature import KEY_MARK
 from zero_memory.recall import ranking
-from zero_memory.recall.confidence import is_similar, is_strong
+from zero_memory.recall.confidence import is_strong
 from zero_memory.recall.query import Query, build_query
 from zero_memory.recall.snippet import highlights, snippet
 from zero_memory.recall.symptom import Symptom
@@ -18,6 +19,7 @@ from zero_memory.recall.symptom import Symptom
 if TYPE_CHECKING:
     from zero_memory.index.semantic import Meaning
 
+Gate = Callable[[Query, ranking.Ranked, Sequence[ranking.Ranked]], bool]
 SORTS = ("relevance", "newest", "oldest")
 _RERANKED = 50
 _SORTED_BY_DATE = 500
@@ -32,7 +34,8 @@ class Request(NamedTuple):
     offset: int = 0
     sort: str = "relevance"
     explain: bool = False
-    only_similar: bool = False
+    gate: Gate | None = None
+    """Unless it is strong, a hit must pass this."""
     besides: str = ""
     """The id of a record to leave out, so that the others are not measured against it."""
     meaning: "Meaning | None" = None
@@ -43,7 +46,6 @@ class _Match(NamedTuple):
     score: float
     parts: dict[str, float]
     strong: bool = False
-    similar: bool = False
 
 
 def find(corpus: Corpus, request: Request) -> list[Hit]:
@@ -54,9 +56,9 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
     by_date = request.sort != "relevance"
     wanted = max(end, _SORTED_BY_DATE if by_date else _RERANKED)
     candidates = corpus.candidates(query.weights, request.filters, wanted, request.meaning)
-    matches = _matches(query, [c for c in candidates if c.record.id != request.besides], corpus)
-    if request.only_similar:
-        matches = [match for match in matches if match.strong or match.similar]
+    matches = _matches(
+        query, [c for c in candidates if c.record.id != request.besides], corpus, request.gate
+    )
     if by_date:
         matches = sorted(
             _good_matches(query, matches),
@@ -66,7 +68,9 @@ def find(corpus: Corpus, request: Request) -> list[Hit]:
     return [_hit(query, match, corpus, request.explain) for match in matches[request.offset : end]]
 
 
-def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[_Match]:
+def _matches(
+    query: Query, candidates: list[Candidate], corpus: Corpus, gate: Gate | None
+) -> list[_Match]:
     """Candidates past the re-ranked ones keep their keyword order, so that pages never overlap."""
     nearest = heapq.nlargest(NEAREST, (candidate.closeness for candidate in candidates))
     near = max(LEAST_CLOSENESS, min(nearest, default=0))
@@ -74,12 +78,11 @@ def _matches(query: Query, candidates: list[Candidate], corpus: Corpus) -> list[
     for candidate in candidates[_RERANKED:]:
         (pool if candidate.closeness >= near else rest).append(candidate)
     ranked = ranking.rank(query, pool, corpus.analyzer)
-    matches = [
-        _Match(
-            r.candidate, r.score, r.parts, is_strong(query, r, ranked), is_similar(query, r, ranked)
-        )
-        for r in ranked
-    ]
+    matches = [_Match(r.candidate, r.score, r.parts, is_strong(query, r, ranked)) for r in ranked]
+    if gate:
+        return [
+            m for m, r in zip(matches, ranked, strict=True) if m.strong or gate(query, r, ranked)
+        ]
     for candidate in rest:
         score = ranked[-1].score * candidate.score / candidates[_RERANKED - 1].score
         matches.append(_Match(candidate, score, {"keywords": score}))
