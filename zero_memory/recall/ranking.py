@@ -7,7 +7,7 @@ from itertools import chain
 from typing import NamedTuple
 
 from zero_memory.index.analysis import Analyzer
-from zero_memory.index.corpus import Candidate
+from zero_memory.index.corpus import LEAST_CLOSENESS, Candidate
 from zero_memory.model.record import Record
 from zero_memory.model.signature import certainty
 from zero_memory.recall.profile import Profile, record_profile
@@ -66,9 +66,7 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
     outdated = _outdated([candidate.record for candidate in candidates])
     has_vectors = any(candidate.closeness for candidate in candidates)
     words_say = _say_of_words(query, signals)
-    meaning_weight = (_MEANING_OF_REPORT if query.symptom.text else _MEANING_OF_PHRASE) * (
-        2 - words_say
-    )
+    meaning_weight = _meaning_weight(query, candidates) * (2 - words_say)
     signature_weight = _SIGNATURE_IN_OUTPUT if query.symptom.is_output else _SIGNATURE_IN_REPORT
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
@@ -85,6 +83,13 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
             Ranked(candidate, profile, values, parts, keyword_score, sum(parts.values()) * standing)
         )
     return sorted(ranked, key=lambda item: -item.score)
+
+
+def _meaning_weight(query: Query, candidates: Sequence[Candidate]) -> float:
+    """For a report it is scaled to the best, like the other signals. A phrase may have no match."""
+    if not query.symptom.text:
+        return _MEANING_OF_PHRASE
+    return _MEANING_OF_REPORT / max([LEAST_CLOSENESS, *(c.closeness for c in candidates)])
 
 
 def _say_of_words(query: Query, signals: Sequence[Signals]) -> float:
