@@ -56,3 +56,10 @@ def test_a_newer_format_is_refused(tmp_path):
     (tmp_path / "new.json").write_text('{"format": 2, "records": []}')
     with pytest.raises(UnreadableError, match="Upgrade"):
         Memory.open().import_from(tmp_path / "new.json")
+
+
+def test_an_oversized_file_is_left_out_and_its_record_is_not(store, memory, listener):
+    with write_case(store, "a", "# Kept\n").with_name("video.mp4").open("wb") as video:
+        video.truncate(26 * 2**20)
+    assert titles(memory.export()["records"]) == ["Kept"]
+    assert "video.mp4" in listener.warnings[0]

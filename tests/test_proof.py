@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from helpers import GITHUB_TOKEN, commit_all, git, tree
+from helpers import GITHUB_TOKEN, commit_all, git, tree, zero
 
 from zero_memory import Memory
 from zero_memory.errors import NoProofError, UnreadableError
@@ -168,3 +168,17 @@ def test_checksums_catch_edits_and_survive_line_end_conversion(repo, tmp_path, m
     assert clone.doctor() == []
     log.write_text("all passed\n")
     assert [problem.kind for problem in clone.doctor()] == ["changed_proof"]
+
+
+def test_nothing_private_is_swept_into_a_case(repo, home, memory, work):
+    memory.save("Zanzibar", scope="personal")
+    zero("export", "--personal", "--output", "backup.json")
+    zero("export", "--personal", "--format", "markdown", "--output", "backup")
+    (repo / ".env").write_text("SALT=Zanzibar\n")
+    (repo / "a.java").write_text("// <private> members\n")
+    (repo / "z.java").write_text("// the fix\n")
+    work.run(None, [*printing("ok"), "--password", "hunter2abc9"])
+    case = resolve(work)
+    assert case.files == ["a.java", "z.java"]
+    assert b"the fix" in memory.proof_file(case.id, case.proof[-1]["file"])
+    assert b"hunter2" not in b"".join((tree(memory.root) | tree(home)).values())

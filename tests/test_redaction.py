@@ -36,6 +36,8 @@ BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
         ("https://me@corp.example:{}@host/x", "Hunter22"),
         ("postgres://u:{}@host/db", "p@ss/w0rd"),
         ("my password is {} now", "Tr0ub4dor3xyz"),
+        ("-{}\n+new", f"{BEGIN}\n-{KEY_BODY}\n-{END}"),
+        ('<property name="db.password" value="{}"/>', "hunter2abc9"),
         ("DB_PASS={}", "Xk29dj3Lq0"),
         ("Uid=sa;Pwd={};Port=1", "S3cr3tPw9x"),
         ("mysql --password {} shop", "S3cr3tPw9x"),

@@ -158,3 +158,10 @@ def test_a_corrected_section_corrects_its_key(store, memory):
     saved = memory.update("a", content="## Root cause\nNew", tags=["y"])
     assert saved.root_cause == "New"
     assert "# why\ntags: [x, y]" in Path(saved.path).read_text()
+
+
+def test_purging_a_personal_record_clears_every_projects_index(home, tmp_path, memory):
+    saved = memory.save("Zanzibar", scope="personal")
+    Memory.open(tmp_path / "other").delete(saved.id, purge=True)
+    assert not any(b"anzibar" in data for data in tree(home).values())
+    assert memory.search("zanzibar") == []

@@ -41,7 +41,12 @@ def test_status_from_open_to_reopened(memory):
 def test_an_imported_or_hand_written_case_can_be_reopened(examples, memory):
     [old] = memory.list(outcome="Unreproducible")
     assert memory.work.reopen(old.id).title == old.title
-    assert solve(memory).tags == old.tags
+    memory.update(old.id, topic="bug/cart")
+    for summary in ("First", "Second"):
+        session = memory.work.end_session(None, summary)
+    assert session.summary == "First\n\nSecond"
+    case = solve(memory)
+    assert (case.tags, case.topic_key) == (old.tags, "bug/cart")
     assert memory.doctor() == []
 
 

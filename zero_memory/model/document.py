@@ -68,6 +68,8 @@ class Document(NamedTuple):
                 lines[span.start : span.stop] = [written] + [""] * (len(span) - 1)
             else:
                 lines.append(written)
+        if content and self.newline == "\r\n":
+            content = content.replace("\r\n", "\n")
         text = _join("".join(lines), self.content if content is None else content)
         mark = "\ufeff" if self.encoding == "utf-8-sig" else ""
         return _within_limit((mark + text.replace("\n", self.newline)).encode())

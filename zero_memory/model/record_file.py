@@ -15,7 +15,6 @@ _LIST_KEYS = ("tags", "files")
 _NUMBER_KEYS = ("session_count", "duration_seconds", "exit_code", "passed", "failed")
 _FLAG_KEYS = ("verified", "failed_before", "attested", "interrupted")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
-_NOTHING = ("~", "null", "Null", "NULL")
 _TEXT_KEYS = set(KEY_ORDER) - {*_LIST_KEYS, *_NUMBER_KEYS, *_FLAG_KEYS, "proof"}
 _TITLE_WIDTH = 120
 
@@ -76,7 +75,7 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
 
 def typed(key: str, value: Any) -> Any:
     """A known key's value in its usual form. Raises ValueError with the cause."""
-    if is_empty(value) or (value in _NOTHING and key in KEY_ORDER and key != "title"):
+    if is_empty(value):
         return None
     if key in _LIST_KEYS:
         return _text_list(value)

@@ -7,6 +7,7 @@ never counts, so hashes, UUIDs and stack traces stay. Every pattern runs in line
 import re
 from collections import Counter
 from collections.abc import Mapping
+from itertools import pairwise
 from typing import Any, NamedTuple, TypeVar, cast
 
 MARK = "[REDACTED]"
@@ -33,8 +34,8 @@ _RULES = (
         "private key",
         ("private key",),
         # A key that was cut off has no END line; then the lines that look like its body go.
-        rf"-----BEGIN {_KEY_LABEL}(?:(?:(?!-----)[\s\S])*+-----END {_KEY_LABEL}"
-        r"|(?:(?:\s|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
+        rf"-----BEGIN {_KEY_LABEL}(?:(?:(?!-----(?:BEGIN|END))[\s\S])*+-----END {_KEY_LABEL}"
+        r"|(?:(?:[\s>#-]|\\n)++[A-Za-z0-9+/=]{16,}+)++)",
     ),
     _Rule("AWS key", ("akia", "asia"), r"\b(?:AKIA|ASIA)[A-Z0-9]{16}\b"),
     _Rule(
@@ -95,9 +96,9 @@ _NAMED = _Rule(
     "password or key",
     ("pass", "pwd", "secret", "key", "token"),
     rf"(?i:(?P<name>{_SECRET_NAME}))"
-    # As in `a=b`, `"a": b`, `**A:** b`, `<a>b</` and `--a b`.
+    # As in `a=b`, `"a": b`, `**A:** b`, `<a>b</`, `name="a" value="b"` and `--a b`.
     r"(?P<sign>\\?[\"'`*]{0,2}[ \t]{0,4}(?:=>|:=|[:=])(?:\*\*)?[ \t]{0,4}"
-    r"|>(?=[^\s<]{1,200}+</)| is | )"
+    r"|>(?=[^\s<]{1,200}+</)| is |\" value=| )"
     r"(?P<quote>\\?[\"'`])?(?P<secret>(?(quote)(?:(?!(?P=quote))[^\n]){6,200}+(?=(?P=quote))"
     r"|(?:(?![,;&]\w{1,30}=|[,;)\]}]{1,9}(?:\s|$))[^\s\"'`<>\\]){6,2000}+))",
 )
@@ -117,18 +118,33 @@ class Redactor:
     def __call__(self, value: T) -> T:
         return cast(T, self._value(value))
 
-    def _value(self, value: Any) -> Any:
+    def output(self, text: str) -> str:
+        """For logs and code, in which a `<private>` that is never closed is not the user's mark."""
+        return self._text(text, is_prose=False)
+
+    def _value(self, value: Any, key: str = "") -> Any:
         if isinstance(value, str):
             return self._text(value)
         if isinstance(value, Mapping):
-            return {key: self._value(item) for key, item in value.items()}
+            return {key: self._value(item, key) for key, item in value.items()}
         if isinstance(value, list | tuple):
-            return [self._value(item) for item in value]
+            items = [self._value(item) for item in value]
+            return self._arguments(items) if key == "command" else items
         return value
 
-    def _text(self, text: str) -> str:
+    def _arguments(self, words: list[Any]) -> list[Any]:
+        """A secret may be the argument after its flag."""
+        clean = words[:1]
+        for flag, word in pairwise(words):
+            phrase = f"{words[0]} {flag} {word}"
+            clean.append(
+                MARK if str(flag).startswith("-") and self._text(phrase) != phrase else word
+            )
+        return clean
+
+    def _text(self, text: str, *, is_prose: bool = True) -> str:
         lowered = text.lower()
-        if "<private>" in lowered:
+        if "<private>" in lowered and (is_prose or "</private>" in lowered):
             text = self._without_private_spans(text)
         for rule in (*_RULES, _NAMED):
             if any(hint in lowered for hint in rule.hints):

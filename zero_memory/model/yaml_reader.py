@@ -20,6 +20,7 @@ _TEXT_AFTER_QUOTES = re.compile(r"""(?:"(?:[^"\\]|\\.)*+"|'(?:[^']|'')*+')\s*+[^
 _MISREAD = re.compile(r": |:$|\s#|^[#@`%&*!\[{|>,\]}]|^[-?](\s|$)")
 _COMMENT = re.compile(r"(?:^|(?<=\s))#(?:\s.*|$)")
 _TOO_DEEP = f"the front matter is nested past the limit of {NESTING_DEPTH} levels"
+_NULLS = ("~", "null", "Null", "NULL")
 _PROSE_KEYS = ("title", "root_cause", "fix_summary", "summary")
 
 
@@ -144,7 +145,9 @@ class _Builder:
                 starts[key] = event.start_mark.line
             if key in fields:
                 raise _refusal(event, f"the key {key!r} stands twice", "Keep one of them.")
-            fields[key] = self._value(next(self._events), depth)
+            fields[key] = self._value(event := next(self._events), depth)
+            if starts is not None and _means_nothing(key, event):
+                fields[key] = ""
         return fields
 
     def _value(self, event: Any, depth: int) -> Any:
@@ -182,6 +185,12 @@ class _Builder:
         if self._size > RECORD_BYTES:
             cause = "aliases multiply the front matter past the limit of 1 MiB"
             raise _refusal(event, cause, "Write the values out without aliases.")
+
+
+def _means_nothing(key: str, event: Any) -> bool:
+    """Other tools write an unquoted `null` for a key that they leave empty."""
+    is_null = isinstance(event, yaml.ScalarEvent) and not event.style and event.value in _NULLS
+    return is_null and key in KEY_ORDER and key != "title"
 
 
 def _refusal(event: Any, cause: str, remedy: str) -> UnreadableError:

@@ -11,7 +11,7 @@ from zero_memory.records.draft import Draft
 from zero_memory.records.ids import holds_record
 from zero_memory.records.saving import require_free_topic, subject
 from zero_memory.records.work_files import WORK_NAME, holds_work
-from zero_memory.store import history
+from zero_memory.store import folders, history
 from zero_memory.store.store import RECORD_NAME, Store
 
 
@@ -44,6 +44,8 @@ def purge(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
         change.purge(record_id)
         change.subject = f"purge {record.short_id}"
     # Whoosh only marks a document as deleted, and people purge what must not linger.
+    if store is catalog.personal:
+        folders.drop_all_indexes(store.cache)
     catalog.reindex()
     return change.saved(record, "purged")
 

@@ -52,3 +52,11 @@ def _private(root: Path, name: str, *, shared_parent: bool = False) -> Path:
     if not os.access(folder, os.W_OK):
         raise PermissionError(0, "Permission denied")
     return folder
+
+
+def drop_all_indexes(cache: Path) -> None:
+    """Every project's index holds the personal records. Each is built again when next used."""
+    import shutil
+
+    for index in cache.parent.glob("*/index-*"):
+        shutil.rmtree(index, ignore_errors=True)

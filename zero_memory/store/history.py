@@ -11,6 +11,7 @@ from zero_memory.model.record import digest
 from zero_memory.store.store import Store
 
 FOLDER = "history"
+DELETED_SUFFIX = ".deleted.md"
 _NAME = re.compile(r"(\d{1,9})-([0-9a-f]{8})(\.deleted)?\.md")
 
 
@@ -21,7 +22,9 @@ class Revision(NamedTuple):
 
     @property
     def file(self) -> str:
-        return f"{FOLDER}/{self.number:03d}-{self.digest}{'.deleted' if self.deleted else ''}.md"
+        return (
+            f"{FOLDER}/{self.number:03d}-{self.digest}{DELETED_SUFFIX if self.deleted else '.md'}"
+        )
 
 
 def revisions(store: Store, record_id: str) -> list[Revision]:

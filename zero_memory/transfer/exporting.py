@@ -1,7 +1,7 @@
 """Export: one JSON document, or a folder of markdown in the store's own layout."""
 
 import base64
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
@@ -63,25 +63,39 @@ def export_markdown(catalog: Catalog, target: Path, personal: bool) -> int:
     return count
 
 
-def read_folder(store: Store, record_id: str) -> Folder:
-    """Raises UnreadableError if a file is too large or out of reach."""
-    names = store.contents(record_id)
-    data = {name: files.read_bytes(store.path(record_id, name), ATTACHMENT_BYTES) for name in names}
+def read_folder(
+    store: Store, record_id: str, left_out: Callable[[UnreadableError], None]
+) -> Folder:
+    """`left_out` is told of each file that is too large or out of reach."""
+    data = {}
+    try:
+        for name in store.contents(record_id):
+            try:
+                data[name] = files.read_bytes(store.path(record_id, name), ATTACHMENT_BYTES)
+            except UnreadableError as error:
+                left_out(error)
+    except UnreadableError as error:
+        left_out(error)
     return Folder(record_id, data, store.scope)
 
 
 def _folders(catalog: Catalog, personal: bool) -> Iterator[tuple[Store, Folder]]:
     """Every folder but those of deleted records."""
+
+    def left_out(error: UnreadableError) -> None:
+        catalog.feedback.warn(f"Not in the export: {error}")
+
     stores: Sequence[Store] = catalog.stores if personal else [catalog.shared]
     places = [(store, record_id) for store in stores for record_id in sorted(store.ids())]
     for store, record_id in catalog.feedback.track(places, "Exporting"):
-        try:
-            with suppress(FileNotFoundError):
-                folder = read_folder(store, record_id)
-                if folder.files and not history.deleted_revision(store, record_id):
-                    yield store, folder
-        except UnreadableError as error:
-            catalog.feedback.warn(f"{error} Its folder is not in the export.")
+        with suppress(FileNotFoundError):
+            folder = read_folder(store, record_id, left_out)
+            if folder.files and (RECORD_NAME in folder.files or not _is_deleted(folder)):
+                yield store, folder
+
+
+def _is_deleted(folder: Folder) -> bool:
+    return any(name.endswith(history.DELETED_SUFFIX) for name in folder.files)
 
 
 def _packed(data: bytes) -> dict[str, str]:

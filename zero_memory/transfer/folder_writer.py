@@ -36,5 +36,5 @@ def _redacted(change: Change, data: bytes) -> bytes:
         text = decode(data).text
     except UnreadableError:
         return data
-    clean = change.redact(text)
+    clean = change.redact.output(text)
     return data if clean == text else clean.encode()

@@ -43,10 +43,9 @@ def read_store_folder(root: Path) -> Batch:
         for record_id in (
             [] if store.root.is_symlink() and store.root != root else sorted(store.ids())
         ):
-            try:
-                batch.items.append(read_folder(store, record_id))
-            except UnreadableError as error:
-                batch.problems.append(Problem.of(error))
+            batch.items.append(
+                read_folder(store, record_id, lambda e: batch.problems.append(Problem.of(e)))
+            )
     return batch
 
 

@@ -7,8 +7,9 @@ from typing import NamedTuple
 from zero_memory.model import dates
 from zero_memory.model.limits import LOG_BYTES, MIB
 from zero_memory.model.logs import LogBuffer
-from zero_memory.store import code, git
+from zero_memory.store import code, git, locate
 
+_JSON_EXPORT = '{\n  "format": 1,\n  "project"'
 _PATHS_PER_CALL = 200
 # A file's time lags the clock by a tick, which is up to 2 s where times have no fraction.
 _FINE_TICK, _COARSE_TICK = 0.02, 2.0
@@ -58,15 +59,17 @@ def _touched(path: Path, since: float) -> bool:
 
 
 def _new_file(root: Path, name: str) -> str:
-    """Untracked binaries are build products far more often than they are part of a fix."""
+    """Nothing for what may be private or is no part of a fix: `.env`, exports and binaries."""
     path = root / name
+    if path.name.startswith(".env") or any(_is_export(root / up) for up in Path(name).parents[:-1]):
+        return ""
     try:
         if path.is_symlink() or not path.is_file() or path.stat().st_size > MIB:
             return ""
         text = path.read_bytes().decode()
     except (OSError, UnicodeDecodeError):
         return ""
-    if "\0" in text:
+    if "\0" in text or text.startswith(_JSON_EXPORT):
         return ""
     lines = text.removesuffix("\n").split("\n")
     header = f"diff --git a/{name} b/{name}\nnew file mode 100644\n"
@@ -75,6 +78,12 @@ def _new_file(root: Path, name: str) -> str:
     body = "".join(f"+{line}\n" for line in lines)
     end = "" if text.endswith("\n") else "\\ No newline at end of file\n"
     return f"{header}--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{body}{end}"
+
+
+def _is_export(folder: Path) -> bool:
+    return (folder / locate.CONFIG_NAME).is_file() and any(
+        (folder / n).is_dir() for n in ("cases", "personal")
+    )
 
 
 def _bounded(patch: str) -> str:

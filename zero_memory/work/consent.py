@@ -24,7 +24,7 @@ def approve(store: Path, command: Command) -> None:
     with suppress(OSError):
         token = _token(store, command)
         token.parent.mkdir(parents=True, exist_ok=True)
-        token.write_text(json.dumps(command), encoding="ascii")
+        token.touch()  # the command itself may hold a secret
 
 
 def _token(store: Path, command: Command) -> Path:

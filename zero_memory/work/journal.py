@@ -53,6 +53,8 @@ class Journal:
     def end(self, session: Session, summary: str | None = None) -> Session:
         """A session that went idle ended with its last activity."""
         check_text("summary", summary)
+        if summary and session.summary not in summary:
+            summary = f"{session.summary}\n\n{summary}"
         idle = time.time() - session.last_active > IDLE_SECONDS
         last_active = dates.stamp(datetime.fromtimestamp(session.last_active, UTC), "milliseconds")
         ended = session.ended or (last_active if idle else dates.now())
@@ -68,7 +70,7 @@ class Journal:
 
     def store_file(self, session: Session, name: str, body: str | bytes) -> Fields:
         """Store a proof file under a free name, and return its `file` and `sha256`."""
-        data = self.change.redact(body).encode() if isinstance(body, str) else body
+        data = self.change.redact.output(body).encode() if isinstance(body, str) else body
         wanted = PurePosixPath("sessions", session.id, self.change.redact(name))
         names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))
         free = next(str(n) for n in names if not self.change.store.path(self.id, str(n)).exists())

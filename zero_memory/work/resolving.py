@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zero_memory.errors import NoProofError
 from zero_memory.model import dates
-from zero_memory.model.record import Fields
+from zero_memory.model.record import Fields, Record
 from zero_memory.model.signature import Signature
 from zero_memory.model.tracebacks import read_signature
 from zero_memory.model.work import CODE_CHANGE, FINDING, RESOLVED, RULED_OUT, Work
@@ -37,9 +37,9 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
     change, work = journal.change, journal.work
     store, root = change.store, locate.project_root(change.store.root)
     found = _verified_evidence(journal, work, verdict.outcome)
-    earlier_tags: list[str] = []
+    earlier = Record({}, "")
     with suppress(FileNotFoundError):
-        earlier_tags = store.read(work.id).record.tags
+        earlier = store.read(work.id).record
 
     began = str(work.fields.get("reopened") or work.fields.get("created"))
     patch, files = diff_since(root, store.root, work.fields.get("commit"), began)
@@ -62,7 +62,7 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
         "type": "case",
         "project": work.fields.get("project") or change.config.project,
         "scope": store.scope,
-        "tags": list(dict.fromkeys([*earlier_tags, *verdict.tags])),
+        "tags": list(dict.fromkeys([*earlier.tags, *verdict.tags])),
         "files": files[:_MOST_FILES],
         "outcome": verdict.outcome,
         "resolved": now[:10],
@@ -80,6 +80,8 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
         "ruled_out": _notes(work, RULED_OUT),
         "file_digests": code.file_digests(root, files[:_MOST_FILES]),
     } | _circumstances(verdict, work, found, commit)
+    # Keys that people or an import added, such as a topic, still hold.
+    case = {k: v for k, v in earlier.fields.items() if k != "source_digest"} | case
     data = change.render(work.id, case, case_text(work.description, case, _notes(work, FINDING)))
     journal.mark(status=RESOLVED, replaces=work_files.case_version(store, work.id))
     change.replace(work.id, data)

@@ -40,4 +40,5 @@ def command(id: str | None, without_proof: bool, as_json: bool, **given: Any) ->
             f"Resolved {styled(case.id, fg='yellow')}  {plain(case.title)}",
             *proof_lines(case),
         ]
-        click.echo("\n  ".join([*lines, plain(case.path)]))
+        files = [plain(f"Files: {', '.join(case.files)}")] if case.files else []
+        click.echo("\n  ".join([*lines, *files, plain(case.path)]))
