@@ -43,6 +43,8 @@ def test_resolved_issues_become_unverified_cases(load, memory):
     ("text", "encoding"),
     [
         (table(), "utf-8-sig"),
+        (table().replace("Slow list", "\x1b[32mSlow list\x1b[0m\0"), "utf-8"),
+        (table().replace("30/Sep/21 17:20", "44469.722222"), "utf-8"),
         (table(delimiter="\t"), "utf-16"),
         (table(delimiter=";"), "cp1252"),
         ("sep=;\r\n" + table(delimiter=";"), "utf-8"),

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from zero_memory.errors import UnreadableError
 from zero_memory.model.encoding import unix_lines
 from zero_memory.model.limits import IMPORT_BYTES
+from zero_memory.model.logs import without_escapes
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN_ROWS = 30
@@ -45,7 +46,7 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield Row(line, [cell.strip() for cell in cells])
+                yield Row(line, [without_escapes(cell).replace("\0", "").strip() for cell in cells])
             line = reader.line_num + 1
     except csv.Error as error:
         raise UnreadableError(

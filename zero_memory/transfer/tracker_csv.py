@@ -161,7 +161,7 @@ def _date_order(issues: list[_Issue]) -> dates.DateOrder | None:
 
 def _date(cell: str, order: dates.DateOrder | None) -> str:
     if re.fullmatch(r"\d{5}([.,]\d+)?", cell):
-        minutes = round(float(cell.replace(",", ".")) * 24 * 60)
-        moment = _SPREADSHEET_EPOCH + timedelta(minutes=minutes)
+        seconds = round(float(cell.replace(",", ".")) * 24 * 3600)
+        moment = _SPREADSHEET_EPOCH + timedelta(seconds=seconds)
         return moment.date().isoformat() if cell.isdigit() else dates.stamp(moment)
     return dates.tidy(cell, order) if is_resolved(cell) else ""
