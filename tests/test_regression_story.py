@@ -46,6 +46,23 @@ def test_the_bug_comes_back(clone):
     assert zero_json("recall", "-", stdin=crash)["results"][0]["strong"]
 
 
+@pytest.mark.parametrize("mark", ["skip", "xfail"])
+def test_a_silenced_test_does_not_hold(clone, mark):
+    (clone / "cart.py").write_text(BROKEN)
+    silenced = TEST.replace("def ", f"import pytest\n@pytest.mark.{mark}\ndef ")
+    (clone / "test_cart.py").write_text(f"{silenced}def test_one():\n    assert average([1])\n")
+    [check] = zero_json("verify", "--trust", code=1)["results"]
+    assert check["status"] == "cannot_run"
+    assert "test_empty_cart, which showed the bug, did not run" in check["reason"]
+
+
+def test_a_moved_test_holds_and_a_renamed_one_is_remarked_on(clone):
+    moved = (clone / "test_cart.py").rename(clone / "test_checkout.py")
+    assert "renamed" not in zero("verify", "--trust").stdout
+    moved.write_text(TEST.replace("test_empty_cart", "test_empty_cart_is_free"))
+    assert "test_empty_cart was renamed or removed" in zero("verify", "--trust").stdout
+
+
 def test_another_failure_is_met_with_silence(clone):
     (clone / "test_mail.py").write_text("def test_subject():\n    assert 'Hi' in 'Hello'\n")
     assert zero("run", "--", "pytest", code=1).stderr == ""

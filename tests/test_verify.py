@@ -70,6 +70,28 @@ def test_every_status_and_the_junit_report(repo, store):
     assert "Old cause" in report.find(".//failure").text
 
 
+@pytest.mark.parametrize(
+    ("failed", "passed", "skipped"),
+    [
+        ("test cart::empty ... FAILED", "test cart::empty ... ok", "test cart::empty ... ignored"),
+        ("--- FAIL: TestCart (0s)", "--- SKIP: TestCart/big (0s)", "--- SKIP: TestCart (0s)"),
+        ("not ok 1 - empty cart", "ok 1 - empty cart", "ok 1 - empty cart # SKIP"),
+    ],
+)
+def test_a_runner_that_names_a_skipped_test(repo, memory, failed, passed, skipped):
+    def replay(output, code):
+        (repo / "runner.py").write_text(f"print({output!r}); raise SystemExit({code})")
+        return [sys.executable, "runner.py"]
+
+    memory.work.new("T")
+    memory.work.run(None, replay(failed, 1))
+    memory.work.run(None, replay(passed, 0))
+    memory.work.resolve(None, "ConfirmedCodeBug", "Cause")
+    assert memory.verify()[0].status == "holds"
+    replay(skipped, 0)
+    assert memory.verify()[0].status == "cannot_run"
+
+
 def test_changed_picks_the_cases_whose_files_differ(repo, store):
     for name in "ab":
         (repo / f"{name}.py").write_text("x\n")

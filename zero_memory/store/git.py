@@ -50,5 +50,9 @@ def untracked_files(folder: Path) -> list[str]:
     return _names(ask_git(folder, "ls-files", "--others", "--exclude-standard", "-z"))
 
 
+def files_with_word(folder: Path, word: str) -> list[str]:
+    return _names(ask_git(folder, "grep", "--untracked", "-lzwIF", "-e", word))
+
+
 def _names(output: str | None) -> list[str]:
     return [name for name in (output or "").split("\0") if name]

@@ -5,7 +5,7 @@ import signal
 import subprocess
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
@@ -28,7 +28,11 @@ class Finished(NamedTuple):
 
 
 def run_command(
-    command: Sequence[str], folder: Path, echo: Streams | None = None, timeout: float | None = None
+    command: Sequence[str],
+    folder: Path,
+    echo: Streams | None = None,
+    timeout: float | None = None,
+    environment: Mapping[str, str] | None = None,
 ) -> Finished:
     """With a `timeout` the command gets no input, and is ended with all that it started."""
     if isinstance(command, str) or not command:
@@ -41,6 +45,7 @@ def run_command(
         process = subprocess.Popen(
             command,
             cwd=folder,
+            env=environment,
             stdin=subprocess.DEVNULL if timeout else None,
             stdout=pumps[0].inlet,
             stderr=pumps[-1].inlet,

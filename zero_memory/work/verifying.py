@@ -11,7 +11,7 @@ from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.model.signature import Signature
 from zero_memory.model.tracebacks import read_signature
 from zero_memory.store import code, git, locate
-from zero_memory.work import consent
+from zero_memory.work import consent, guards
 from zero_memory.work.consent import Command
 from zero_memory.work.evidence import BY_RUN
 from zero_memory.work.process import SHELL_CANNOT_RUN, Finished, run_command
@@ -74,17 +74,18 @@ def verify(
         raise InvalidInputError("A time limit is more than 0 seconds.")
     results: dict[Command, Finished | tuple[str, str]] = {}
     done: list[Check] = []
+    root = locate.project_root(store)
     for record in records:
         commands = commands_of(record)
         for command in commands:
             if command not in results:
                 approved = trust or _is_approved(store, command, record, ask)
-                results[command] = (
-                    _run(command, locate.project_root(store), timeout) if approved else _UNAPPROVED
-                )
+                results[command] = _run(command, root, timeout) if approved else _UNAPPROVED
         checks = (_check(record, command, results[command]) for command in commands)
         nothing = Check(record, CANNOT_RUN, "its proof has no passing command to run again")
-        done.append(min(checks, key=lambda check: STATUSES.index(check.status), default=nothing))
+        worst = min(checks, key=lambda check: STATUSES.index(check.status), default=nothing)
+        logs = (run.log for run in map(results.get, commands) if isinstance(run, Finished))
+        done.append(_guarded(worst, "\n".join(logs), root) if worst.status == HOLDS else worst)
         if each:
             each(done[-1])
     return done
@@ -105,9 +106,10 @@ def _run(command: Command, root: Path, timeout: float) -> Finished | tuple[str, 
         return CANNOT_RUN, "needs a folder that is not in this project"
     if any(MARK in argument for argument in command.arguments):
         return CANNOT_RUN, "had a secret in it, which was redacted"
+    arguments = [word.replace(ROOT, str(root)) for word in command.arguments]
     try:
         return run_command(
-            [word.replace(ROOT, str(root)) for word in command.arguments], folder, timeout=timeout
+            arguments, folder, timeout=timeout, environment=guards.listing_environment()
         )
     except CannotRunError:
         return CANNOT_RUN, "needs a program that is missing or not executable"
@@ -117,8 +119,21 @@ def _check(record: Record, command: Command, result: Finished | tuple[str, str])
     status, reason = _verdict(record, command, result) if isinstance(result, Finished) else result
     place = "" if command.folder == "." else f" in {command.folder}"
     log = Redactor()(result.log) if isinstance(result, Finished) and status != HOLDS else ""
-    output = "\n".join(line[:500] for line in log.splitlines()[-_SHOWN_LINES:])
+    lines = guards.without_listing(log).splitlines()
+    output = "\n".join(line[:500] for line in lines[-_SHOWN_LINES:])
     return Check(record, status, f"`{shlex.join(command.arguments)}`{place} {reason}", output)
+
+
+def _guarded(check: Check, log: str, root: Path) -> Check:
+    """A pass says nothing of the bug unless one of the tests that showed it ran."""
+    tests = guards.guards_of(check.record)
+    skipped, gone = guards.absent(tests, log, root)
+    if not tests or len(skipped) + len(gone) < len(tests):
+        return check
+    if skipped:
+        reason = f"{check.reason}, but {skipped[0]}, which showed the bug, did not run"
+        return check._replace(status=CANNOT_RUN, reason=reason)
+    return check._replace(reason=f"{check.reason}, but {gone[0]} was renamed or removed")
 
 
 def _verdict(record: Record, command: Command, finished: Finished) -> tuple[str, str]:

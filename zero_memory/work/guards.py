@@ -1,0 +1,50 @@
+"""Tells whether the tests that once showed a bug still run. A suite passes without them too."""
+
+import os
+import re
+from collections.abc import Sequence
+from pathlib import Path
+
+from zero_memory.model.record import Record
+from zero_memory.model.signature import Signature
+from zero_memory.store import git
+
+_PYTEST_PASS = re.compile(r"^PASSED \S+?\.py::.*\n?", re.MULTILINE)
+# As cargo, `unittest -v`, `go test -v`, `node --test` and Jest mark a test.
+_SKIP = re.compile(r"\.\.\. (?:ignored|skipped)|--- SKIP:|# SKIP|○ skipped")
+
+
+def guards_of(record: Record) -> tuple[str, ...]:
+    """The tests that failed before the fix, if their command then passed."""
+    if not any(entry.get("failed_before") for entry in record.proof):
+        return ()
+    return Signature.from_fields(record.fields.get("signature")).tests
+
+
+def listing_environment() -> dict[str, str]:
+    """pytest names the tests that passed only on request."""
+    return {**os.environ, "PYTEST_ADDOPTS": f"{os.environ.get('PYTEST_ADDOPTS', '')} -rpfE"}
+
+
+def without_listing(log: str) -> str:
+    return _PYTEST_PASS.sub("", log)
+
+
+def absent(guards: Sequence[str], log: str, root: Path) -> tuple[list[str], list[str]]:
+    """The guards that are there but did not run, and those that were renamed or removed."""
+    passed = "".join(_PYTEST_PASS.findall(log))
+    skips = "\n".join(line for line in log.splitlines() if _SKIP.search(line))
+    skipped, gone = list[str](), list[str]()
+    for guard in guards:
+        file, is_pytest, _ = guard.partition(".py::")
+        name = re.split(r"::|\.(?=\w+$)| › ", guard)[-1]
+        if not is_pytest:
+            skipped += [guard] if _names(skips, name) else []
+        elif passed and not _names(passed, name):
+            holders = {Path(path).stem for path in git.files_with_word(root, name)}
+            (skipped if file in holders else gone).append(guard)
+    return skipped, gone
+
+
+def _names(lines: str, test: str) -> bool:
+    return bool(re.search(rf"(?<!\w){re.escape(test)}(?![\w/]|\.py)", lines))
