@@ -93,6 +93,24 @@ def test_a_users_prompt(prompt, expected):
             "fix(cart): crash on an empty cart",
             [("bugfix", "fix(cart): crash on an empty cart", False)],
         ),
+        (
+            "Fix the reset link\n\nIts key omitted the locale, so French users got English mail.",
+            [("bugfix", "Fix the reset link", True)],
+        ),
+        (
+            "Fix the payment client\n\nDue to changes in the SDK, the detection needed adjusting.",
+            [("bugfix", "Fix the payment client", False)],
+        ),
+        (EXPLAINED + " This is dead\ncode.", [("bugfix", "Fix double charge", False)]),
+        (
+            "fix(cli): say highest\n\nWe say this in place of latest, because it reads better.",
+            [("bugfix", "fix(cli): say highest", False)],
+        ),
+        (
+            "fix(cart): show prices\n\nUsers saw dollars because the key ignored the locale.",
+            [("bugfix", "fix(cart): show prices", True)],
+        ),
+        ("Fix a broken link", []),
         ("Fix typo in the README", []),
         ("fix", []),
         ("Add fixtures for the cart", []),
@@ -103,6 +121,11 @@ def test_a_commit_message(message, expected):
     statements = from_commit(message)
     assert summary(statements) == expected
     assert not any("Signed-off" in statement.content for statement in statements)
+
+
+def test_a_fix_to_tests_alone_is_a_guess():
+    assert not from_commit(EXPLAINED, ["tests/test_pay.py", ".github/ci.yml"])[0].sure
+    assert from_commit(EXPLAINED, ["tests/test_pay.py", "pay.py"])[0].sure
 
 
 def test_history_is_captured_once_with_its_source(repo, store, memory):
@@ -124,6 +147,16 @@ def test_history_is_captured_once_with_its_source(repo, store, memory):
     assert (again.saved, again.proposed, tree(store)) == ([], [], before)
     memory.delete(record.id)
     assert memory.capture_git(commits=[commit]).saved == []
+
+
+def test_a_merge_that_retells_its_branch_adds_nothing(repo, memory):
+    commit_all("Start")
+    git("switch", "--quiet", "--create", "fix")
+    (repo / "pay.py").touch()
+    commit_all(EXPLAINED)
+    git("switch", "--quiet", "-")
+    git("merge", "--no-ff", "fix", "--message", EXPLAINED + " Please review.")
+    assert [record.files for record in memory.capture_git().saved] == [["pay.py"]]
 
 
 def test_since_and_two_clones_write_the_same_file(repo, tmp_path, memory):

@@ -40,9 +40,15 @@ def capture_git(
             "updated": date,
         }
         origin_files = {"files": files} if len(files) <= _MOST_FILES else {}
-        found += [Found(statement, origin | origin_files) for statement in from_commit(message)]
+        found += [Found(said, origin | origin_files) for said in from_commit(message, files)]
     capture_adrs(catalog, touched, report)
-    return keep(catalog, found, report)
+    return keep(catalog, _without_echoes(found), report)
+
+
+def _without_echoes(found: list[Found]) -> list[Found]:
+    """A merge, which has no files of its own, often retells the commit that it brings in."""
+    told = {f.statement.title for f in found if f.statement.sure and f.origin.get("files")}
+    return [f for f in found if f.origin.get("files") != [] or f.statement.title not in told]
 
 
 def _selection(
