@@ -1,9 +1,10 @@
 """Sixteen processes write to one store, and to one topic."""
 
+import sys
 from concurrent.futures import ThreadPoolExecutor
 
 import httpx
-from helpers import SOAK, serving, zero
+from helpers import SOAK, run, serving, zero
 from mcp_client import connected
 
 from zero_memory import Memory
@@ -34,6 +35,19 @@ def by_http(words):
                 assert (
                     http.post("/api/records", json=body).raise_for_status().json()["warnings"] == []
                 )
+
+
+def test_processes_with_different_cache_folders_take_turns(memory, tmp_path):
+    memory.save("First")
+    script = "import sys, zero_memory; memory = zero_memory.Memory.open()\n"
+    script += "for n in range(30): memory.save(topic=f'config/{n // 3}', tags=f'{sys.argv[1]}{n}')"
+
+    def write(name):
+        run([sys.executable, "-c", script, name], env={"XDG_CACHE_HOME": str(tmp_path / name)})
+
+    with ThreadPoolExecutor(3) as pool:
+        list(pool.map(write, "abc"))
+    assert [len(record.tags) for record in memory.list(type="config")] == [9] * 10
 
 
 def test_no_update_is_lost_and_no_topic_is_doubled(repo):

@@ -82,6 +82,16 @@ def test_a_read_only_store_is_searched_and_refuses_writes(examples):
     run(["chmod", "-R", "u+w", examples])
 
 
+def test_a_closed_folder_is_named_and_not_taken_for_deleted(examples):
+    closed = write_case(examples, "closed", "# Zebra\n").parent
+    closed.chmod(0)
+    assert "1 file is unreadable" in unprivileged("mem", "search", "zebra").stderr
+    assert "cases/closed: Permission denied" in unprivileged("export").stderr
+    assert unprivileged("doctor", code=1).stdout.count("Permission denied") == 1
+    closed.chmod(0o700)
+    assert "Zebra" in unprivileged("mem", "search", "zebra").stdout
+
+
 @pytest.mark.parametrize("was_used", [False, True])
 def test_an_unwritable_cache_is_done_without(examples, home, tmp_path, was_used):
     (home / "cache").mkdir()

@@ -165,3 +165,17 @@ def test_purging_a_personal_record_clears_every_projects_index(home, tmp_path, m
     Memory.open(tmp_path / "other").delete(saved.id, purge=True)
     assert not any(b"anzibar" in data for data in tree(home).values())
     assert memory.search("zanzibar") == []
+
+
+def test_a_deleted_id_does_not_come_to_mean_a_longer_one(store, memory):
+    for name in ("bug-1", "bug-12"):
+        write_case(store, name, f"# {name}\n")
+    memory.delete("bug-1")
+    with pytest.raises(NotFoundError):
+        memory.delete("bug-1")
+
+
+def test_corrected_indentation_is_kept(memory):
+    first = memory.save("Retry loop", "for x in y:\n    try()\n    done()")
+    again = memory.save("Retry loop", "for x in y:\n    try()\ndone()")
+    assert (again.id, again.content) == (first.id, "for x in y:\n    try()\ndone()")

@@ -118,6 +118,36 @@ def test_a_stale_clone_neither_erases_nor_rolls_back_nor_resurrects(
     assert published(sql) == ["Added", "Deleted", "New title"]
 
 
+def test_a_later_edit_does_not_replace_a_text_that_it_never_saw(repo, tmp_path, memory, sql):
+    record = memory.save("First")
+    commit_all()
+    git("clone", "--quiet", repo, tmp_path / "stale")
+    memory.update(record.id, title="Second")
+    publish()
+    Memory.open(tmp_path / "stale").update(record.id, tags="later")
+    assert (publish(tmp_path / "stale"), published(sql)) == ({"behind": 1}, ["Second"])
+
+
+def test_a_hand_edit_is_published_after_a_squash(store, sql):
+    commit_all()
+    file = write_case(store, "hand", "# First\n")
+    commit_all()
+    publish()
+    git("commit", "--quiet", "--amend", "--message", "Squashed")
+    file.write_text("# Second\n")
+    later = {"GIT_COMMITTER_DATE": f"{time.time() + 60:.0f} +0000"}
+    git("commit", "--quiet", "--all", "--message", "Edit", env=later)
+    assert (publish(), published(sql)) == ({"updated": 1}, ["Second"])
+
+
+def test_a_file_that_is_marked_personal_is_withdrawn(store, sql):
+    file = write_case(store, "hand", "---\nscope: project\n---\n# Mine\n")
+    publish()
+    file.write_text("---\nscope: personal\n---\n# Mine\n")
+    assert "not sent" in zero("team", "publish").stderr
+    assert published(sql) == []
+
+
 def test_every_interface_searches_all_repositories_and_names_them(repo, tmp_path, memory):
     other = new_repository(tmp_path / "pagos")
     git("remote", "add", "origin", "git@git.example:Equipo/pagos.git", cwd=other)

@@ -8,6 +8,7 @@ import click
 from zero_memory.cli.output import plain, print_json, print_results, say, styled
 from zero_memory.model.briefs import details, facts
 from zero_memory.model.markdown import one_line
+from zero_memory.model.vocabulary import PERSONAL
 
 if TYPE_CHECKING:
     from zero_memory.model.record import Record
@@ -23,8 +24,8 @@ def print_saved(saved: "Saved", as_json: bool) -> None:
     verb = {"created": "Saved", "unchanged": "Already saved"}.get(
         saved.action, saved.action.title()
     )
-    committed = " (committed)" if saved.committed else ""
-    click.echo(f"{verb} {styled(saved.id, fg='yellow')}  {plain(saved.title)}{committed}")
+    where = " (committed)" if saved.committed else " (personal)" if saved.scope == PERSONAL else ""
+    click.echo(f"{verb} {styled(saved.id, fg='yellow')}  {plain(saved.title)}{where}")
 
 
 def print_hits(hits: Sequence["Hit"], as_json: bool) -> None:

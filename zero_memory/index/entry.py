@@ -39,8 +39,8 @@ def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None
     identity = [labels.id_label(record_id), labels.label("scope", store.scope)]
     try:
         # The status is taken first: an edit during the read then shows at the next scan.
-        state = signature(store, record_id, os.lstat(path))
-        record = store.read(record_id).record
+        state = signature(store, record_id, store.status(record_id))
+        file = store.read(record_id)
     except OSError:
         return None
     except UnreadableError:
@@ -51,7 +51,8 @@ def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None
         if topic := re.search(rb"^topic_key:[ \"']*([^\r\n\"']{1,500})", data, re.MULTILINE):
             found.append(labels.topic_label(topic[1].decode(errors="replace")))
         return Entry(state, _number(digest(data)), stub, found, {})
-    found = identity + labels.record_labels(record)
+    record = file.record
+    found = identity + labels.record_labels(record) + ([labels.STRAY] if file.is_stray else [])
     return Entry(state, _number(record.version), record, found, term_weights(record, analyzer))
 
 

@@ -4,7 +4,7 @@ from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record, fingerprint
 from zero_memory.model.vocabulary import topic_key
 
-UNREADABLE, VERIFIED = "state:unreadable", "state:verified"
+UNREADABLE, VERIFIED, STRAY = "state:unreadable", "state:verified", "state:stray"
 
 
 def label(kind: str, value: str) -> str:

@@ -17,6 +17,7 @@ _FLAG_KEYS = ("verified", "failed_before", "attested", "interrupted")
 _FLAGS = {"true": True, "yes": True, "false": False, "no": False}
 _TEXT_KEYS = set(KEY_ORDER) - {*_LIST_KEYS, *_NUMBER_KEYS, *_FLAG_KEYS, "proof"}
 _TITLE_WIDTH = 120
+_STRAY = "misplaced"
 
 
 class RecordFile(NamedTuple):
@@ -24,6 +25,11 @@ class RecordFile(NamedTuple):
     document: Document
     problems: list[Problem]
     """Faults that do not stop the record from being used."""
+
+    @property
+    def is_stray(self) -> bool:
+        """Whether it calls itself personal, but lies in a shared store."""
+        return any(problem.kind == _STRAY for problem in self.problems)
 
 
 def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = "") -> RecordFile:
@@ -44,16 +50,10 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
     if fields.get("id", record_id) != record_id:
         cause = f"id {fields['id']!r} is not the folder's name, which is the id in use"
         faults.append(("id_mismatch", cause, f"Write `id: {record_id}`.", document.line_of("id")))
-    if fields.get("scope") == PERSONAL != scope:
+    if fields.get("scope") == PERSONAL and scope != PERSONAL:
+        cause = "a personal record is in the shared store"
         remedy = "Save it with --scope personal and delete this file, or write `scope: project`."
-        faults.append(
-            (
-                "misplaced",
-                "a personal record is in the shared store",
-                remedy,
-                document.line_of("scope"),
-            )
-        )
+        faults.append((_STRAY, cause, remedy, document.line_of("scope")))
     if line := document.conflict_line:
         faults.append(("conflict", "it has git conflict markers", CONFLICT_REMEDY, line))
     if document.encoding == GUESSED:
@@ -66,9 +66,8 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
         "title": given.title or _title_from(document.content) or record_id,
         "type": given.type or ("case" if given.outcome else DEFAULT_TYPE),
     }
-    record = Record(
-        identity | fields | identity | {"scope": scope}, given.content, path, digest(data)
-    )
+    others = {key: value for key, value in fields.items() if key not in identity}
+    record = Record(identity | others | {"scope": scope}, given.content, path, digest(data))
     problems = [Problem(kind, cause, remedy, path, line) for kind, cause, remedy, line in faults]
     return RecordFile(record, document, problems)
 

@@ -18,7 +18,7 @@ from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PERSONAL, SCOPE
 from zero_memory.records.ids import Place, holds_record, locate_in
 from zero_memory.store import code, locate, stamp
-from zero_memory.store.lock import PATIENCE_SECONDS, locked
+from zero_memory.store.lock import PATIENCE_SECONDS, locked, locked_folder
 from zero_memory.store.store import Store
 
 if TYPE_CHECKING:
@@ -27,7 +27,7 @@ if TYPE_CHECKING:
     from zero_memory.records.change import Change
 
 T = TypeVar("T")
-_HURRIED_SECONDS = 5
+_HURRIED_WRITE_SECONDS = 5
 
 
 class Catalog:
@@ -79,6 +79,7 @@ class Catalog:
         return self.personal if SCOPE.require(scope) == PERSONAL else self.shared
 
     def ask(self, question: Callable[[Snapshot], T]) -> T:
+        """Answer from the index, once it is equal to the files."""
         with self._mutex:
             return self._synced_index().read(question)
 
@@ -103,6 +104,10 @@ class Catalog:
         with self._mutex:
             if self._index is not None:
                 self._index.close()
+
+    def unreadable(self) -> list[Record]:
+        """The files that cannot be read, each with only its id, scope and path."""
+        return self.ask(lambda index: [index.record(number) for number in index.unreadable])
 
     def locate(
         self, prefix: str, holds: Callable[[Store, str], object] | None = None, noun: str = "record"
@@ -154,20 +159,19 @@ class Catalog:
         from zero_memory.records.change import Change
 
         change = Change(store, self.config)
+        patience = _HURRIED_WRITE_SECONDS if self._hurried else PATIENCE_SECONDS
         with self._mutex:
             # A long rebuild happens here, and not while other writers wait for the lock.
-            with suppress(StoreError):
-                self.ask(lambda index: None)
+            self._refresh()
             try:
-                with locked(
-                    store.cache / "write.lock",
-                    _HURRIED_SECONDS if self._hurried else PATIENCE_SECONDS,
+                with (
+                    locked(store.cache / "write.lock", patience),
+                    locked_folder(store.root, patience),
                 ):
                     if stamp.was_interrupted(store):
                         self._synced_index().expire()
                     # The stamp is about to be ours, so first take in what others have written.
-                    with suppress(StoreError):
-                        self.ask(lambda index: None)
+                    self._refresh()
                     try:
                         yield change
                     finally:
@@ -180,6 +184,10 @@ class Catalog:
         change.finish(commit)
         for warning in change.warnings:
             self.feedback.warn(warning)
+
+    def _refresh(self) -> None:
+        with suppress(StoreError):
+            self.ask(lambda index: None)
 
     def _load_vectors(self, *, insist: bool) -> "VectorIndex | None":
         if not (self.user_config.semantic if self._semantic is None else self._semantic):

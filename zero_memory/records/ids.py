@@ -24,12 +24,15 @@ def locate_in(
         with suppress(UnreadableError, OSError, ValueError):
             if holds(store, prefix):
                 return store, prefix
-    found = [
+    places = [
         (store, name)
         for store in stores
         for name in store.ids()
-        if prefix and name.startswith((prefix, prefix.lower())) and holds(store, name)
+        if prefix and name.startswith((prefix, prefix.lower()))
     ]
+    # A deleted `bug-1` must not come to mean `bug-12`.
+    whole = [(store, name) for store, name in places if name == prefix]
+    found = [place for place in whole or places if holds(*place)]
     if len(found) > 1:
         names = ", ".join(sorted(name for _, name in found)[:5])
         raise AmbiguousIdError(

@@ -33,6 +33,8 @@ def folder_problems(store: Store, record_id: str, proof: list[Fields]) -> Iterat
     except UnreadableError as error:
         yield Problem.of(error)
         session_ids = []
+    except PermissionError:  # reading the record has said so
+        session_ids = []
     for session_id in session_ids:
         try:
             for event in work_files.read_session(store, record_id, session_id).events:

@@ -31,7 +31,9 @@ def save(
             record_id, action = existing.record.id, _edit(change, existing, draft, version)
         elif existing := _same_statement(catalog, change, whole):
             additions = {k: v for k, v in draft.fields.items() if k != "title"}
-            record_id, action = existing.record.id, _edit(change, existing, Draft(additions))
+            content = draft.content if _is_reindented(existing.record, draft) else None
+            record_id = existing.record.id
+            action = _edit(change, existing, Draft(additions, content))
         else:
             record_id, now = str(uuid.uuid4()), whole.fields.get("created") or dates.now()
             stamps = {"scope": change.store.scope, "created": now, "updated": now}
@@ -135,6 +137,15 @@ def _same_statement(catalog: Catalog, change: Change, draft: Draft) -> RecordFil
     # Two topics may say the same.
     twin = next((t for t in twins if not (t.topic_key and "topic_key" in draft.fields)), None)
     return _current(change, twin) if twin else None
+
+
+def _is_reindented(record: Record, draft: Draft) -> bool:
+    """White space makes no new record, but in code it may be a correction."""
+    before, after = (text.strip().split("\n") for text in (record.content, draft.content or ""))
+    return len(before) == len(after) and any(
+        old.strip() == new.strip() and old.rstrip() != new.rstrip()
+        for old, new in zip(before, after, strict=True)
+    )
 
 
 def _current(change: Change, indexed: Record) -> RecordFile | None:

@@ -1,5 +1,6 @@
 """Reads `work.md` and the sessions beside it."""
 
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -22,7 +23,7 @@ _SESSION_CONFLICT_REMEDY = (
 
 
 def holds_work(store: Store, work_id: str) -> bool:
-    return store.path(work_id, WORK_NAME).exists()
+    return os.path.exists(store.path(work_id, WORK_NAME))
 
 
 def session_file(session_id: str) -> str:

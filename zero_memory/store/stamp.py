@@ -1,6 +1,7 @@
 """A small file that changes with every write, so that long-lived readers notice it at once."""
 
 import os
+import time
 from contextlib import suppress
 
 from zero_memory.store.store import Store
@@ -9,11 +10,12 @@ _BUSY = b"busy "
 
 
 def read_stamp(store: Store) -> bytes:
-    try:
-        with open(os.path.join(store.cache, "stamp"), "rb", buffering=0) as file:
-            return file.read(64)
-    except OSError:
-        return b""
+    stamp = b""
+    with suppress(OSError), open(os.path.join(store.cache, "stamp"), "rb", buffering=0) as file:
+        stamp = file.read(64)
+    with suppress(OSError):
+        stamp += b" %d" % os.stat(store.root).st_mtime_ns
+    return stamp
 
 
 def write_stamp(store: Store, *, busy: bool) -> None:
@@ -24,6 +26,9 @@ def write_stamp(store: Store, *, busy: bool) -> None:
             os.write(descriptor, (_BUSY if busy else b"done ") + os.urandom(8).hex().encode())
         finally:
             os.close(descriptor)
+    # For processes with another cache folder.
+    with suppress(OSError):
+        os.utime(store.root, ns=(time.time_ns(),) * 2)
 
 
 def was_interrupted(store: Store) -> bool:

@@ -91,8 +91,18 @@ class Store:
         for record_id in self.ids():
             try:
                 yield record_id, os.lstat(f"{prefix}{record_id}{os.sep}{RECORD_NAME}")
+            except PermissionError:
+                # The record is unreadable, which is not the same as deleted.
+                yield record_id, self.status(record_id)
             except OSError:
                 continue
+
+    def status(self, record_id: str) -> os.stat_result:
+        """Of a record's file, or of its folder if that is closed to us."""
+        try:
+            return os.lstat(os.path.join(self.cases, record_id, RECORD_NAME))
+        except PermissionError:
+            return os.lstat(os.path.join(self.cases, record_id))
 
     def read_bytes(self, record_id: str, relative: str = RECORD_NAME) -> bytes:
         return files.read_bytes(self.path(record_id, relative), RECORD_BYTES)
@@ -112,7 +122,8 @@ class Store:
     def contents(self, record_id: str) -> list[str]:
         """The plain files in a record's folder, as relative paths."""
         folder = self.folder(record_id)
-        paths = (Path(parent, name) for parent, _, names in os.walk(folder) for name in names)
+        walk = os.walk(folder, onerror=_refuse_closed)
+        paths = (Path(parent, name) for parent, _, names in walk for name in names)
         return sorted(
             path.relative_to(folder).as_posix()
             for path in paths
@@ -123,6 +134,11 @@ class Store:
         if os.path.islink(self.cases):
             raise _linked(self.cases)
         return self.cases
+
+
+def _refuse_closed(error: OSError) -> None:
+    if isinstance(error, PermissionError):
+        raise UnreadableError(str(error.strerror), "Make the folder readable.", path=error.filename)
 
 
 def _linked(path: Path) -> UnreadableError:

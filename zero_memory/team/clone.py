@@ -5,7 +5,7 @@ import os
 import platform
 import re
 import time
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import replace
 from functools import cache, cached_property
@@ -15,8 +15,11 @@ from zero_memory.index.postgres.rows import storable
 from zero_memory.index.postgres.writer import Lineage
 from zero_memory.model import dates
 from zero_memory.model.record import Record, digest
+from zero_memory.model.record_file import parse_record
 from zero_memory.store import code, git, history, locate
 from zero_memory.store.store import RECORD_NAME, Store
+
+_COMMITS_READ = 50
 
 
 class Clone:
@@ -25,7 +28,7 @@ class Clone:
         self._project = project
         self._root = locate.project_root(store.root)
         self._publisher = digest(platform.node().encode() + os.fsencode(store.root))
-        self._has_commit = cache(self._is_behind_us)
+        self._has_commit = cache(self._is_ancestor)
 
     @cached_property
     def name(self) -> str:
@@ -59,9 +62,8 @@ class Clone:
         # The commit may have been squashed, or lie outside a shallow clone. The files must tell.
         if published.version is None or self._changed(record_id, record) <= published.changed_at:
             return False
-        return (record is not None and not published.committed) or self._once_had(
-            record_id, published.version
-        )
+        versions = (self._version(record_id, text) for text in self._earlier_texts(record_id))
+        return published.version in versions
 
     @cached_property
     def hidden(self) -> set[str]:
@@ -70,18 +72,26 @@ class Clone:
         return _ids(name for name in listed.split("\0") if name.startswith("S "))
 
     def _changed(self, record_id: str, record: Record | None) -> float:
-        if record:
-            return _updated(record)
+        """An edit by hand leaves `updated` as it was, so its commit counts too."""
         if not self._head or record_id in self._uncommitted:
-            return time.time()
-        return self._last_commit_time(str(self._store.cases / record_id))
+            return _updated(record) if record else time.time()
+        committed = self._last_commit_time(str(self._store.cases / record_id))
+        return max(committed, _updated(record) if record else 0)
 
-    def _once_had(self, record_id: str, version: str) -> bool:
+    def _version(self, record_id: str, text: bytes) -> str | None:
         with suppress(UnreadableError):
-            revisions = history.revisions(self._store, record_id)
-            earlier = (self._store.read(record_id, revision.file).record for revision in revisions)
-            return any(self.as_published(record).version == version for record in earlier)
-        return False
+            return self.as_published(parse_record(text, record_id).record).version
+        return None
+
+    def _earlier_texts(self, record_id: str) -> Iterator[bytes]:
+        """From the record's own history, and then from git's."""
+        with suppress(UnreadableError):
+            for revision in history.revisions(self._store, record_id):
+                yield self._store.read_bytes(record_id, revision.file)
+        path = (self._store.cases / record_id / RECORD_NAME).relative_to(self._root).as_posix()
+        commits = git.ask_git(self._root, "rev-list", f"-{_COMMITS_READ}", "HEAD", "--", path)
+        for commit in (commits or "").split():
+            yield (git.ask_git(self._root, "cat-file", "blob", f"{commit}:{path}") or "").encode()
 
     @cached_property
     def _commit_time(self) -> float:
@@ -106,7 +116,7 @@ class Clone:
         names = [*git.changed_since(self._root, "HEAD", cases), *others.split("\0")]
         return _ids(names)
 
-    def _is_behind_us(self, commit: str) -> bool:
+    def _is_ancestor(self, commit: str) -> bool:
         if not commit:
             return True
         question = ("merge-base", "--is-ancestor", commit, "HEAD")

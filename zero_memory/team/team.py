@@ -5,6 +5,7 @@ from dataclasses import replace
 from typing import TypeVar
 
 from zero_memory.errors import AmbiguousIdError, NoTeamError, NotFoundError, TeamError
+from zero_memory.index import labels
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.postgres import schema, writer
 from zero_memory.index.postgres.connection import Connection, transaction
@@ -135,10 +136,12 @@ class Team:
         """The project's records, and the ids of its unreadable files."""
 
         def read(index: Snapshot) -> tuple[dict[str, Record], set[str]]:
-            records = map(clone.as_published, index.newest(Filters(scope=PROJECT)))
-            return {r.id: r for r in records}, {
-                index.record(number).id for number in index.unreadable
-            }
+            strays = {index.record(number).id for number in index.labelled([labels.STRAY])}
+            for stray in strays:
+                self._catalog.feedback.warn(f"{stray} says `scope: personal`, so it is not sent.")
+            records = (r for r in index.newest(Filters(scope=PROJECT)) if r.id not in strays)
+            unreadable = {index.record(number).id for number in index.unreadable}
+            return {r.id: r for r in map(clone.as_published, records)}, unreadable
 
         return self._catalog.query(read)
 
