@@ -63,3 +63,19 @@ def test_an_oversized_file_is_left_out_and_its_record_is_not(store, memory, list
         video.truncate(26 * 2**20)
     assert titles(memory.export()["records"]) == ["Kept"]
     assert "video.mp4" in listener.warnings[0]
+
+
+def test_reopened_work_is_archived_though_its_case_was_deleted(memory):
+    work = memory.work.new("T")
+    memory.work.run(None, ["git", "--version"])
+    memory.delete(memory.work.resolve(None, "WontFix", "Cause").id)
+    assert memory.export()["other_folders"] == []
+    memory.work.reopen(work.id)
+    assert [folder["id"] for folder in memory.export()["other_folders"]] == [work.id]
+
+
+def test_a_file_that_is_marked_personal_is_exported_only_on_request(store, memory, listener):
+    write_case(store, "a", "---\nscope: personal\n---\n# Mine\n")
+    assert memory.export()["records"] == []
+    assert "--personal" in listener.warnings[0]
+    assert titles(memory.export(personal=True)["records"]) == ["Mine"]

@@ -2,7 +2,7 @@ import gzip
 import json
 
 import pytest
-from helpers import GITHUB_TOKEN, tree, zero
+from helpers import GITHUB_TOKEN, new_repository, tree, zero
 
 from zero_memory.errors import InvalidInputError, UnreadableError
 from zero_memory.model.adr import read_adr
@@ -183,3 +183,22 @@ def test_notes_keep_their_scope_and_follow_edits(load, memory, tmp_path):
     done = zero("import", tmp_path / "a/memory", "--from", "notes", code=1)
     assert "3 unchanged" in done.stdout
     assert "bad.md:1: the front matter is never closed" in done.stderr
+
+
+@pytest.mark.parametrize("path", ["docs/adr/0001-database.md", "notes/deploy.md"])
+def test_two_repositories_files_of_one_name_are_two_records(memory, tmp_path, path):
+    for name in ("billing", "search"):
+        file = new_repository(tmp_path / name) / path
+        file.parent.mkdir(parents=True)
+        file.write_text(f"# About {name}\n\nText.\n")
+        assert memory.import_from(file.parent).created == 1
+
+
+def test_each_services_first_adr_is_its_own_record(repo, memory):
+    names = [f"{service}/docs/adr/0001-database.md" for service in ("billing", "search")]
+    for name in names:
+        (repo / name).parent.mkdir(parents=True)
+        (repo / name).write_text(f"# Database\n\nFor {name}.\n")
+    topics = [record.topic_key for record in memory.capture_adrs(names).saved]
+    assert topics == ["adr/billing/0001-database", "adr/search/0001-database"]
+    assert memory.import_from((repo / names[0]).parent).unchanged == 1

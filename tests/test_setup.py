@@ -226,3 +226,15 @@ def test_a_line_added_by_hand_counts_and_is_not_removed(repo):
     assert install("git").changes == []
     with pytest.raises(ConflictError, match="Take this line out"):
         remove("git")
+
+
+def test_the_users_own_zero_command_is_not_taken_for_ours(repo):
+    own = {"type": "command", "command": 'zero mem context --task "the hook system"'}
+    settings = {"hooks": {"SessionStart": [{"hooks": [own]}]}}
+    file = repo / ".claude" / "settings.json"
+    file.parent.mkdir()
+    file.write_text(json.dumps(settings))
+    zero("setup", "claude-code")
+    assert len(json.loads(file.read_text())["hooks"]["SessionStart"]) == 2
+    zero("setup", "claude-code", "--remove")
+    assert json.loads(file.read_text()) == settings

@@ -123,3 +123,10 @@ def test_another_trackers_issue_with_the_same_id_replaces_nothing(load, memory):
     assert "--label" in next(iter(load(kernel).skipped))
     assert load(kernel, label="kernel").created == 1
     assert len(memory.list()) == 2
+
+
+def test_an_export_with_fewer_columns_keeps_the_text(load, memory):
+    load("Issue key,Summary,Resolution,Description\nA-1,Crash,Fixed,The whole story\n")
+    assert load("Issue key,Summary,Resolution\nA-1,Crash,Fixed\n").unchanged == 1
+    assert load("Issue key,Summary,Resolution\nA-1,Crash,Duplicate\n").updated == 1
+    assert [(r.outcome, r.content) for r in memory.list()] == [("Duplicate", "The whole story")]

@@ -394,9 +394,8 @@ class Memory:
         """Import from a tracker, another tool or our export. Doing so twice changes nothing."""
         from zero_memory.transfer import importing, incoming, sources
 
-        batch = sources.read_source(
-            Path(path), format, incoming.Options(encoding, date_order, label)
-        )
+        options = incoming.Options(encoding, date_order, label, locate.project_name(self.root))
+        batch = sources.read_source(Path(path), format, options)
         return importing.import_batch(
             self._catalog, batch, str(path), project=project, dry_run=dry_run, commit=commit
         )

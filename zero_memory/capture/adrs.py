@@ -46,7 +46,7 @@ def _read(catalog: Catalog, root: Path, name: str) -> tuple[Fields, str] | None:
         return None
     try:
         data = files.read_bytes(path, RECORD_BYTES // 2)
-        fields, text = read_adr(data, path.name)
+        fields, text = read_adr(data, name)
     except UnreadableError as error:
         catalog.feedback.warn(f"Not captured: {error.at(path)}")
         return None

@@ -10,8 +10,9 @@ from zero_memory.errors import ConflictError, UnreadableError
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields
 from zero_memory.model.vocabulary import PERSONAL
+from zero_memory.model.work import RESOLVED
 from zero_memory.records.catalog import Catalog
-from zero_memory.records.work_files import readable_sessions
+from zero_memory.records.work_files import WORK_NAME, read_work, readable_sessions
 from zero_memory.store import files, history, locate
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.transfer.incoming import Folder
@@ -90,12 +91,27 @@ def _folders(catalog: Catalog, personal: bool) -> Iterator[tuple[Store, Folder]]
     for store, record_id in catalog.feedback.track(places, "Exporting"):
         with suppress(FileNotFoundError):
             folder = read_folder(store, record_id, left_out)
-            if folder.files and (RECORD_NAME in folder.files or not _is_deleted(folder)):
+            if not personal and _is_stray(store, folder):
+                catalog.feedback.warn(f"{record_id} says `scope: personal`; add --personal for it.")
+            elif folder.files and not _is_deleted(store, folder):
                 yield store, folder
 
 
-def _is_deleted(folder: Folder) -> bool:
-    return any(name.endswith(history.DELETED_SUFFIX) for name in folder.files)
+def _is_stray(store: Store, folder: Folder) -> bool:
+    with suppress(UnreadableError):
+        may_be = b"personal" in folder.files.get(RECORD_NAME, b"").replace(b"\0", b"")
+        return may_be and store.read(folder.id).is_stray
+    return False
+
+
+def _is_deleted(store: Store, folder: Folder) -> bool:
+    """Not if its Work has been taken up again."""
+    names = folder.files
+    if RECORD_NAME in names or not any(name.endswith(history.DELETED_SUFFIX) for name in names):
+        return False
+    with suppress(UnreadableError):
+        return WORK_NAME not in names or read_work(store, folder.id).status == RESOLVED
+    return False
 
 
 def _packed(data: bytes) -> dict[str, str]:

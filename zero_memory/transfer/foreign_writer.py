@@ -58,7 +58,9 @@ class ForeignWriter:
                 return _TOPIC_TAKEN
             existing, holder = self._store.read(holder.id), None
         known = existing.record
-        if incoming.text("source_digest") in (known.text("source_digest"), _source_digest(known)):
+        as_given, incoming = incoming, _with_absent_text(incoming, known)
+        digests = {as_given.text("source_digest"), incoming.text("source_digest")}
+        if digests & {known.text("source_digest"), _source_digest(known)}:
             return UNCHANGED
         if self._was_edited(known):
             return DIFFERS
@@ -76,6 +78,13 @@ class ForeignWriter:
         # Automatic capture leaves no digest, so only the history can tell.
         is_captured = known.text("source").startswith("adr:")
         return not is_captured or self._store.path(known.id, "history").exists()
+
+
+def _with_absent_text(incoming: Record, known: Record) -> Record:
+    """An export with fewer columns says nothing about the text that it lacks."""
+    cause = {"root_cause": incoming.text("root_cause") or known.text("root_cause")}
+    whole = Record(incoming.fields | cause, incoming.content or known.content)
+    return Record(whole.fields | {"source_digest": _source_digest(whole)}, whole.content)
 
 
 def _is_same_adr(holder: Record, incoming: Record) -> bool:

@@ -20,6 +20,8 @@ class Options(NamedTuple):
     date_order: DateOrder | None = None
     label: str | None = None
     """Names the source, where two of one kind could use the same ids."""
+    repository: str = ""
+    """The name of the repository that is imported into."""
 
 
 class Foreign(NamedTuple):

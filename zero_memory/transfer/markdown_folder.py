@@ -29,15 +29,9 @@ def read_markdown(path: Path, kind: str | None, options: Options) -> Batch:
             "the folder has no cases/, no Engram chunks and no markdown files in it",
             "Name a store, a markdown export, an .engram folder, or a folder of ADRs or notes.",
         )
-    repository = next((p for p in (root, *root.parents) if (p / ".git").exists()), None)
     for file in found:
-        source = (
-            f"{options.label}:{file.relative_to(root).as_posix()}"
-            if options.label
-            else f"notes:{_place(file, repository)}"
-        )
         try:
-            result = _read(file, source, kind, options)
+            result = _read(file, root, kind, options)
         except UnreadableError as error:
             batch.problems.append(Problem.of(error.at(file)))
         except (FileNotFoundError, ValueError) as error:
@@ -51,7 +45,7 @@ def read_markdown(path: Path, kind: str | None, options: Options) -> Batch:
     return batch
 
 
-def _read(file: Path, source: str, kind: str | None, options: Options) -> Foreign | str:
+def _read(file: Path, root: Path, kind: str | None, options: Options) -> Foreign | str:
     """The file's record, or the reason to pass over it."""
     in_adr_folder = kind == "adr" or (
         kind is None and adr.is_adr_path(f"{file.parent.name}/0-any.md")
@@ -66,21 +60,29 @@ def _read(file: Path, source: str, kind: str | None, options: Options) -> Foreig
     text = document.content
     if notes.is_memory_index(file.name, text):
         return "an index of other notes"
+    place = _place(file, options.repository)
+    if options.label:
+        source = f"{options.label}:{file.relative_to(root).as_posix()}"
+    else:
+        # Outside a repository, a digest tells folders apart and hides the user's.
+        source = f"notes:{place or f'{digest(os.fsencode(file.parent))}/{file.name}'}"
     # A note that is named for its day is numbered too, so the name alone does not decide.
     looks_like_adr = in_adr_folder or any(markdown.section(text, s) for s in _ADR_SECTIONS)
     if text.strip() and (kind == "adr" or (kind is None and numbered and looks_like_adr)):
-        fields, content = adr.read_adr(data, file.name)
+        fields, content = adr.read_adr(data, place or file.relative_to(root).as_posix())
         if options.label:
             fields["source"] = source
         return Foreign(fields, content, unique_source=True)
     return notes.read_note(document, file.name, source) or "empty"
 
 
-def _place(file: Path, repository: Path | None) -> str:
-    """The same in every clone. Elsewhere a digest tells folders apart, and hides the user's."""
-    if repository:
-        return file.relative_to(repository).as_posix()
-    return f"{digest(os.fsencode(file.parent))}/{file.name}"
+def _place(file: Path, own_repository: str) -> str | None:
+    """Its path in its repository, the same in every clone. Another repository's name goes first."""
+    repository = locate.git_root(file.parent)
+    if repository is None:
+        return None
+    name, path = locate.project_name(repository), file.relative_to(repository).as_posix()
+    return path if name == own_repository else f"{name}/{path}"
 
 
 def _walk(root: Path, batch: Batch) -> Iterator[Path]:

@@ -87,5 +87,5 @@ def _runs_zero(entry: Any, subcommand: str) -> bool:
         return False
     parts = (entry.get("command", []), entry.get("args", []))
     line = " ".join(" ".join(map(str, p)) if isinstance(p, list) else str(p) for p in parts)
-    ours = rf"""(^|[\s/\\"'])zero(\.exe|_memory)?["']?\s(.*\s)?{subcommand}(\s|$)"""
+    ours = rf"""(^|[\s/\\"'])zero(\.exe|_memory)?["']?\s+(--store[= ].+\s)?{subcommand}(\s|$)"""
     return bool(re.search(ours, line)) and not re.search(r"[;&|\n]", line)
