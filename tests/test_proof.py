@@ -182,3 +182,8 @@ def test_nothing_private_is_swept_into_a_case(repo, home, memory, work):
     assert case.files == ["a.java", "z.java"]
     assert b"the fix" in memory.proof_file(case.id, case.proof[-1]["file"])
     assert b"hunter2" not in b"".join((tree(memory.root) | tree(home)).values())
+
+
+def test_output_that_only_resembles_a_runners():
+    assert count_tests(["./policy.sh"], '{"Action": "s3:GetObject"}') is None
+    assert count_tests(["pytest", "-s"], "1 failed in 0.1s\n.\n1 passed in 0.3s\n") == (1, 0)

@@ -66,6 +66,13 @@ def test_a_moved_test_holds_and_a_renamed_one_is_remarked_on(clone):
 def test_another_failure_is_met_with_silence(clone):
     (clone / "test_mail.py").write_text("def test_subject():\n    assert 'Hi' in 'Hello'\n")
     assert zero("run", "--", "pytest", code=1).stderr == ""
+    assert "the tests that showed this bug pass" in zero("verify", "--trust").stdout
+
+
+def test_an_unreadable_case_does_not_hold(clone):
+    [file] = clone.glob("zero-memory/cases/*/final-classification.md")
+    file.write_text(file.read_text().replace("title: ", 'title: "'))
+    assert "unreadable" in zero("verify", "--trust", "--changed", "HEAD", code=1).stdout
 
 
 def test_the_plugin_loads_nothing_when_off(repo):

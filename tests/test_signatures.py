@@ -1,7 +1,7 @@
 """The same crash has the same signature, wherever and whenever it happened."""
 
 import pytest
-from helpers import titles
+from helpers import run, titles
 
 from zero_memory.model.logs import LogBuffer
 from zero_memory.model.signature import Failure
@@ -131,3 +131,10 @@ def test_a_huge_log_keeps_its_head_and_tail_and_says_so():
     assert (text[:6], text[-5:]) == ("first\n", "last\n")
     assert "bytes left out" in text
     assert 5_000_000 < len(text) <= 5 * 2**20
+
+
+def test_a_function_inside_a_test_is_not_its_frame(repo):
+    inner = "    def cli():\n        return 2\n    assert cli() == 0\n"
+    (repo / "test_a.py").write_text(f"def test_one():\n{inner}def test_two():\n{inner}")
+    failures = read_signature(run(["pytest"], code=1).stdout).failures
+    assert [f.frames for f in failures] == [("test_a.py:test_one",), ("test_a.py:test_two",)]

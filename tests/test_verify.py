@@ -96,9 +96,10 @@ def test_changed_picks_the_cases_whose_files_differ(repo, store):
     for name in "ab":
         (repo / f"{name}.py").write_text("x\n")
         foreign_case(store, name, COUNTING, files=f"[{name}.py]")
+    foreign_case(store, "no-files", COUNTING)
     commit_all()
     (repo / "b.py").write_text("y\n")
-    assert statuses("--changed", "HEAD", "--trust", code=0) == {"b": "holds"}
+    assert statuses("--changed", "HEAD", "--trust", code=0) == {"b": "holds", "no-files": "holds"}
     assert "no commit" in zero("verify", "--changed=--output=x", code=2).stderr
 
 

@@ -197,3 +197,52 @@ def test_an_export_carries_sessions_proof_and_open_work(store, memory, tmp_path,
     copy.import_from(tmp_path / "archive")
     assert tree(copy.root) == tree(store)
     assert titles(copy.work.list()) == ["Still open"]
+
+
+def test_resolving_again_keeps_edits_files_and_the_symptom(repo, memory, listener):
+    check = [sys.executable, "-c", "open('fixed.py')"]
+    commit_all()
+    memory.work.new("Wrong title", "## Fix\n\nSoon, please.")
+    memory.work.run(None, check)
+    (repo / "fixed.py").write_text("x\n")
+    memory.work.run(None, check)
+    first = memory.work.resolve(None, "ConfirmedCodeBug", "Cause", "The fix")
+    memory.update(first.id, title="Right title", content=f"{first.content}\n\n## Seen\n\nOn 8.1.")
+    commit_all()
+    memory.work.reopen(first.id)
+    memory.work.run(None, PASS)
+    again = memory.work.resolve(None, "ConfirmedCodeBug", "Deeper cause")
+    for key in ("files", "fix_summary", "signature", "created"):
+        assert again.fields[key] == first.fields[key]
+    assert again.title == "Right title"
+    assert again.content.startswith("## Fix\n\nSoon, please.\n\n## Root cause\n\nDeeper cause")
+    assert again.content.endswith("## Seen\n\nOn 8.1.")
+    assert "no longer runs" in listener.warnings[-1]
+    with pytest.raises(ConflictError, match="only a case"):
+        memory.work.reopen(memory.save("Use UTC", type="decision").id)
+
+
+@pytest.mark.parametrize("has_own_fix", [True, False])
+def test_a_pull_is_the_fix_only_if_there_is_no_other(repo, tmp_path, memory, has_own_fix):
+    commit_all()
+    git("clone", "--quiet", repo, tmp_path / "bob")
+    (tmp_path / "bob" / "bobs.py").write_text("x\n")
+    git("add", "bobs.py", cwd=tmp_path / "bob")
+    git("commit", "--author=Bob <bob@example.invalid>", "--message=Other", cwd=tmp_path / "bob")
+    memory.work.new("T")
+    if has_own_fix:
+        (repo / "fix.py").write_text("x\n")
+        git("add", "fix.py")
+        git("commit", "--author=Agent <agent@example.invalid>", "--message=Fix")
+    git("pull", "--quiet", "--rebase", tmp_path / "bob")
+    assert solve(memory).files == (["fix.py"] if has_own_fix else ["bobs.py"])
+
+
+def test_env_files_stay_out_of_the_diff(repo, store, memory):
+    (repo / ".env").write_text("PW=old\n")
+    commit_all()
+    memory.work.new("T")
+    for name in (".env", "prod.env"):
+        (repo / name).write_text("PW=hunter\n")
+    assert solve(memory).files == [".env"]
+    assert not any(b"hunter" in data for data in tree(store).values())

@@ -348,6 +348,8 @@ class Memory:
         ]
         if changed is not None:
             cases = verifying.touched_since(cases, self.root, changed)
+        if not many(ids):
+            cases += verifying.unreadable_cases(self._catalog)
         return verifying.verify(cases, self.root, timeout, trust, ask, each)
 
     def changed_files(self, record: Record) -> dict[str, str]:

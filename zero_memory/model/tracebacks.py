@@ -98,6 +98,7 @@ class _Reader:
         self._tests: list[str] = []
         self._python_frames: list[str] = []
         self._function = ""
+        self._function_depth = _LINE_LENGTH
         self._previous = ""
         self._line = 0
         self._message_follows = False
@@ -136,8 +137,11 @@ class _Reader:
         if frame := _PYTHON_FRAME.search(text):
             self._python_frames.append(_frame(frame[1] or frame[3], frame[2] or frame[4]))
         elif function := _PYTEST_FUNCTION.match(text):
-            self._function = function[1]
+            # pytest prints a frame's whole function, with any that are defined inside it.
+            if (depth := len(line) - len(line.lstrip("> "))) <= self._function_depth:
+                self._function, self._function_depth = function[1], depth
         elif place := _PYTEST_PLACE.match(text):
+            self._function_depth = _LINE_LENGTH
             if place[2] and self._drafts:
                 self._drafts[-1].frames.insert(0, _frame(place[1], self._function))
             else:

@@ -3,8 +3,19 @@
 from collections.abc import Iterable
 
 from zero_memory.model.record import Fields
+from zero_memory.model.work import CODE_CHANGE
 from zero_memory.work import evidence
 
+SECTIONS = (
+    "Root cause",
+    "Fix",
+    "Proof",
+    "Checked",
+    "Not found",
+    "Conditions",
+    "Findings",
+    "Ruled out",
+)
 _VERIFIED_BY = {
     evidence.BY_RUN: "Verified by a recorded run",
     evidence.BY_REPORT: "Verified by a JUnit report",
@@ -12,19 +23,21 @@ _VERIFIED_BY = {
 }
 
 
-def case_text(description: str, case: Fields, findings: list[str]) -> str:
-    sections = {
-        "Root cause": case["root_cause"],
-        "Fix": case["fix_summary"] or ("See the diff." if case["files"] else "No change."),
-        "Proof": _bullets(map(proof_line, case["proof"])),
-        "Checked": _bullets(case.get("checked", ())),
-        "Not found": _bullets(case.get("not_found", ())),
-        "Conditions": _bullets(case["conditions"]),
-        "Findings": _bullets(findings),
-        "Ruled out": _bullets(case["ruled_out"]),
-    }
-    parts = [description, *(f"## {name}\n\n{text}" for name, text in sections.items() if text)]
-    return "\n\n".join(filter(None, parts))
+def case_text(description: str, case: Fields, findings: list[str], added: list[str]) -> str:
+    """`added` are sections that people wrote."""
+    no_fix = "Not recorded." if case["outcome"] == CODE_CHANGE else "No change."
+    texts = (
+        case["root_cause"],
+        case["fix_summary"] or ("See the diff." if case["files"] else no_fix),
+        _bullets(map(proof_line, case["proof"])),
+        _bullets(case["checked"]),
+        _bullets(case["not_found"]),
+        _bullets(case["conditions"]),
+        _bullets(findings),
+        _bullets(case["ruled_out"]),
+    )
+    sections = (f"## {name}\n\n{text}" for name, text in zip(SECTIONS, texts, strict=True) if text)
+    return "\n\n".join(filter(None, [description, *sections, *added]))
 
 
 def proof_line(entry: Fields) -> str:

@@ -1,6 +1,7 @@
 """What changed in the code while a Work item was open."""
 
 import os
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -8,8 +9,10 @@ from zero_memory.model import dates
 from zero_memory.model.limits import LOG_BYTES, MIB
 from zero_memory.model.logs import LogBuffer
 from zero_memory.store import code, git, locate
+from zero_memory.work.own_changes import files_of_own_commits
 
 _JSON_EXPORT = '{\n  "format": 1,\n  "project"'
+_ENV_FILE = re.compile(r"(?:^|/)\.env[^/]*$|\.env$")
 _PATHS_PER_CALL = 200
 # A file's time lags the clock by a tick, which is up to 2 s where times have no fraction.
 _FINE_TICK, _COARSE_TICK = 0.02, 2.0
@@ -21,30 +24,35 @@ class CodeDiff(NamedTuple):
 
 
 def diff_since(root: Path, store: Path, base: object, began: str) -> CodeDiff:
-    """Commits since `base`, and the edits made since `began`. Older loose edits are unrelated."""
+    """Own commits since `base`, and edits since `began`. Older loose edits are unrelated."""
     if not (code.is_commit_id(base) and git.commit_named(root, str(base))):
         base = git.head_commit(root) if base else ""
     start = str(base) or (git.ask_git(root, "hash-object", "-t", "tree", "--stdin") or "").strip()
     if not start:
         return CodeDiff("", [])
     since = dates.parse(began).timestamp() if dates.is_iso(began) else 0.0
-    committed = set(
-        (git.ask_git(root, "diff", "--name-only", "-z", start, "HEAD") or "").split("\0")
-    )
 
-    def belongs(name: str) -> bool:
-        return not (root / name).is_relative_to(store) and (
-            name in committed or _touched(root / name, since)
-        )
+    def is_code(name: str) -> bool:
+        return not (root / name).is_relative_to(store)
 
-    tracked = list(filter(belongs, git.changed_since(root, start)))
+    def is_new_edit(name: str) -> bool:
+        return is_code(name) and _touched(root / name, since)
+
+    added = {name: _new_file(root, name) for name in filter(is_new_edit, git.untracked_files(root))}
+    changed = list(filter(is_code, git.changed_since(root, start)))
+    loose = set(git.changed_since(root, "HEAD") if git.head_commit(root) else changed)
+    own = files_of_own_commits(root, start) | set(filter(is_new_edit, loose))
+    tracked = [name for name in changed if name in own]
+    if not (tracked or any(added.values())):
+        # Then the fix is what others have committed.
+        tracked = [name for name in changed if name not in loose]
+    shown = [name for name in tracked if not _ENV_FILE.search(name)]
     options = ("--no-color", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
     parts = [
-        git.ask_git(root, "diff", *options, start, "--", *tracked[first : first + _PATHS_PER_CALL])
+        git.ask_git(root, "diff", *options, start, "--", *shown[first : first + _PATHS_PER_CALL])
         or ""
-        for first in range(0, len(tracked), _PATHS_PER_CALL)
+        for first in range(0, len(shown), _PATHS_PER_CALL)
     ]
-    added = {name: _new_file(root, name) for name in filter(belongs, git.untracked_files(root))}
     files = sorted([*tracked, *filter(added.get, added)])
     return CodeDiff(_bounded("".join([*parts, *added.values()])), files)
 
@@ -61,7 +69,7 @@ def _touched(path: Path, since: float) -> bool:
 def _new_file(root: Path, name: str) -> str:
     """Nothing for what may be private or is no part of a fix: `.env`, exports and binaries."""
     path = root / name
-    if path.name.startswith(".env") or any(_is_export(root / up) for up in Path(name).parents[:-1]):
+    if _ENV_FILE.search(name) or any(_is_export(root / up) for up in Path(name).parents[:-1]):
         return ""
     try:
         if path.is_symlink() or not path.is_file() or path.stat().st_size > MIB:

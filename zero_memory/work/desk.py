@@ -23,7 +23,7 @@ from zero_memory.records.ids import holds_record
 from zero_memory.records.saving import subject
 from zero_memory.store import git, locate
 from zero_memory.store.files import TEMPORARY_SUFFIX
-from zero_memory.work import attachments, resolving, runs
+from zero_memory.work import attachments, carrying, resolving, runs
 from zero_memory.work.journal import Journal
 from zero_memory.work.process import Streams
 from zero_memory.work.similar import Similar
@@ -147,15 +147,15 @@ class WorkDesk:
         commit: bool | None = None,
     ) -> Saved:
         """Write the case. Raises `NoProofError` unless something verifies it."""
-        lists = (
-            many(tags),
-            tuple(file_fields(files, self._store.root).get("files", ())),
-            many(checked),
-            many(not_found),
-            many(conditions),
-        )
         verdict = resolving.Verdict(
-            OUTCOME.require(outcome), root_cause.strip(), (fix or "").strip(), *lists
+            outcome=OUTCOME.require(outcome),
+            root_cause=root_cause.strip(),
+            fix=(fix or "").strip(),
+            tags=many(tags),
+            files=tuple(file_fields(files, self._store.root).get("files", ())),
+            checked=many(checked),
+            not_found=many(not_found),
+            conditions=many(conditions),
         )
         check_text("resolution", verdict)
         if not verdict.root_cause:
@@ -199,12 +199,12 @@ class WorkDesk:
             journal = Journal(change, work_id)
             if not work_files.holds_work(store, work_id):
                 record = store.read(work_id).record
-                self._create(
-                    change,
-                    work_id,
-                    record.title,
-                    record.content.partition("## Root cause")[0].strip(),
-                )
+                if record.type not in ("case", "bugfix"):
+                    raise ConflictError(
+                        f"{record.short_id} is a {record.type}, and only a case can be reopened. "
+                        "Use `zero mem update`, or `zero work new`."
+                    )
+                self._create(change, work_id, record.title, carrying.peoples_text(record)[0])
             elif journal.work.status != work.RESOLVED:
                 raise ConflictError(f"{journal.work.short_id} is open already.")
             item = journal.work
@@ -268,4 +268,6 @@ def _require_open(item: Work) -> Work:
 def _origin(path: Path, root: Path) -> str:
     """A later report from the same place replaces the earlier one as evidence."""
     path = path.resolve()
-    return path.relative_to(root).as_posix() if path.is_relative_to(root) else path.name
+    if path.is_relative_to(root):
+        return path.relative_to(root).as_posix()
+    return f"{locate.home_relative(path.parent)}/{path.name}"

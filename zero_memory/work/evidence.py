@@ -11,6 +11,7 @@ from zero_memory.work.attachments import DIFF, JUNIT, TEST_LOG
 from zero_memory.work.process import SHELL_CANNOT_RUN
 
 BY_RUN, BY_REPORT, BY_ATTESTATION = "run", "junit", "attested"
+STILL_FAILS = "failed in its latest run"
 _KEPT_KEYS = ("type", "file", "sha256", "command", "folder", "exit_code", "passed", "failed")
 
 
@@ -98,18 +99,14 @@ def _objection(event: Fields, outcome: str) -> str | None:
     if event.get("interrupted"):
         return "was interrupted"
     if _failed(event) and (is_code or event["kind"] != RUN):
-        return "failed in its latest run"
+        return STILL_FAILS
     return None
 
 
 def _verifier(event: Fields) -> str:
-    return (
-        BY_RUN
-        if event["kind"] == RUN
-        else BY_ATTESTATION
-        if event.get("attested") and not event.get("passed")
-        else BY_REPORT
-    )
+    if event["kind"] == RUN:
+        return BY_RUN
+    return BY_ATTESTATION if event.get("attested") and not event.get("passed") else BY_REPORT
 
 
 def _entry(event: Fields) -> Fields:

@@ -10,6 +10,7 @@ from zero_memory.model.signature import Signature
 from zero_memory.store import git
 
 _PYTEST_PASS = re.compile(r"^PASSED \S+?\.py::.*\n?", re.MULTILINE)
+_PYTEST_FAILURE = re.compile(r"^(?:FAILED|ERROR) \S+", re.MULTILINE)
 # As cargo, `unittest -v`, `go test -v`, `node --test` and Jest mark a test.
 _SKIP = re.compile(r"\.\.\. (?:ignored|skipped)|--- SKIP:|# SKIP|○ skipped")
 
@@ -28,6 +29,12 @@ def listing_environment() -> dict[str, str]:
 
 def without_listing(log: str) -> str:
     return _PYTEST_PASS.sub("", log)
+
+
+def all_passed(guards: Sequence[str], log: str) -> bool:
+    passed = "".join(_PYTEST_PASS.findall(log))
+    failed = "\n".join(_PYTEST_FAILURE.findall(log))
+    return bool(guards) and all(_names(passed, g) and not _names(failed, g) for g in guards)
 
 
 def absent(guards: Sequence[str], log: str, root: Path) -> tuple[list[str], list[str]]:

@@ -12,12 +12,13 @@ from zero_memory.model.tracebacks import read_signature
 from zero_memory.model.work import CODE_CHANGE, FINDING, RESOLVED, RULED_OUT, Work
 from zero_memory.records import proof_check, work_files
 from zero_memory.store import code, git, locate
-from zero_memory.work import evidence
+from zero_memory.work import carrying, evidence
 from zero_memory.work.attachments import DIFF
 from zero_memory.work.case_text import case_text
 from zero_memory.work.code_diff import diff_since
 from zero_memory.work.journal import Journal
 
+_NO_FAULT = "A fault in this repository's code"
 _MOST_FILES = 200
 _MOST_FAILURES, _MOST_TESTS = 5, 20
 
@@ -34,36 +35,67 @@ class Verdict(NamedTuple):
 
 
 def write_case(journal: Journal, verdict: Verdict) -> None:
-    change, work = journal.change, journal.work
-    store, root = change.store, locate.project_root(change.store.root)
-    found = _verified_evidence(journal, work, verdict.outcome)
+    change, store = journal.change, journal.change.store
+    found = _verified_evidence(journal, journal.work, verdict.outcome)
     earlier = Record({}, "")
     with suppress(FileNotFoundError):
-        earlier = store.read(work.id).record
+        earlier = store.read(journal.id).record
+    verdict = _with_diff(journal, verdict, found, earlier)
+    journal.end(journal.work.current_sessions[-1])
+    change.warnings += [
+        f"`zero verify` no longer runs {command}, which was the earlier case's proof."
+        for command in carrying.dropped_commands(earlier, found.proof)
+    ]
 
+    work = journal.work
+    # Keys that people or an import added, such as a topic, still hold.
+    kept = {key: value for key, value in earlier.fields.items() if key != "source_digest"}
+    case = kept | _case_fields(journal, verdict, found, earlier)
+    description, added = carrying.peoples_text(earlier, work.description.strip())
+    text = case_text(description, case, _notes(work, FINDING), added)
+    data = change.render(work.id, case, text)
+    journal.mark(status=RESOLVED, replaces=work_files.case_version(store, work.id))
+    change.replace(work.id, data)
+    change.include_folder(work.id)
+
+
+def _with_diff(
+    journal: Journal, verdict: Verdict, found: evidence.Evidence, earlier: Record
+) -> Verdict:
+    """Add the diff to the proof, and its files to the verdict."""
+    work, store, warnings = journal.work, journal.change.store, journal.change.warnings
+    root = locate.project_root(store.root)
     began = str(work.fields.get("reopened") or work.fields.get("created"))
-    patch, files = diff_since(root, store.root, work.fields.get("commit"), began)
-    files = list(dict.fromkeys([*verdict.files, *files]))
+    patch, changed = diff_since(root, store.root, work.fields.get("commit"), began)
+    if patch:
+        stored = journal.store_file(work.current_sessions[-1], "diff.patch", patch)
+        found.proof.append({"type": DIFF} | stored)
+    files, fix = [*verdict.files, *changed], verdict.fix
+    if earlier.outcome == verdict.outcome:
+        files += earlier.files
+        fix = fix or ("" if patch else earlier.text("fix_summary"))
+    files = list(dict.fromkeys(files))
     if not files and verdict.outcome == CODE_CHANGE and locate.git_root(root):
         remedy = f"Name the fixed files with `zero mem update {work.short_id} --file PATH`."
-        change.warnings.append(f"No code has changed since this Work began. {remedy}")
-    last = work.current_sessions[-1]
-    if patch:
-        found.proof.append({"type": DIFF} | journal.store_file(last, "diff.patch", patch))
+        warnings.append(f"No code has changed since this Work began. {remedy}")
     if len(files) > _MOST_FILES:
-        change.warnings.append(
-            f"{len(files):,} files changed. The case lists the first {_MOST_FILES}."
-        )
-    journal.end(last)
+        warnings.append(f"{len(files):,} files changed. The case lists the first {_MOST_FILES}.")
+    return verdict._replace(files=tuple(files[:_MOST_FILES]), fix=fix)
 
-    work, now, commit = journal.work, dates.now(), git.head_commit(root)
-    case: Fields = {
-        "title": work.title,
+
+def _case_fields(
+    journal: Journal, verdict: Verdict, found: evidence.Evidence, earlier: Record
+) -> Fields:
+    work, change = journal.work, journal.change
+    root = locate.project_root(change.store.root)
+    now, commit = dates.now(), git.head_commit(root)
+    return {
+        "title": earlier.title or work.title,
         "type": "case",
         "project": work.fields.get("project") or change.config.project,
-        "scope": store.scope,
+        "scope": change.store.scope,
         "tags": list(dict.fromkeys([*earlier.tags, *verdict.tags])),
-        "files": files[:_MOST_FILES],
+        "files": list(verdict.files),
         "outcome": verdict.outcome,
         "resolved": now[:10],
         "root_cause": verdict.root_cause,
@@ -74,18 +106,12 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
         "session_count": len(work.sessions),
         "duration_seconds": work.duration_seconds,
         "commit": commit,
-        "created": now,
+        "created": earlier.text("created") or now,
         "updated": now,
-        "signature": _signature(journal, work, found).to_fields(),
+        "signature": _signature(journal, found, earlier).to_fields(),
         "ruled_out": _notes(work, RULED_OUT),
-        "file_digests": code.file_digests(root, files[:_MOST_FILES]),
-    } | _circumstances(verdict, work, found, commit)
-    # Keys that people or an import added, such as a topic, still hold.
-    case = {k: v for k, v in earlier.fields.items() if k != "source_digest"} | case
-    data = change.render(work.id, case, case_text(work.description, case, _notes(work, FINDING)))
-    journal.mark(status=RESOLVED, replaces=work_files.case_version(store, work.id))
-    change.replace(work.id, data)
-    change.include_folder(work.id)
+        "file_digests": code.file_digests(root, verdict.files),
+    } | _circumstances(verdict, found, commit)
 
 
 def _verified_evidence(journal: Journal, work: Work, outcome: str) -> evidence.Evidence:
@@ -95,7 +121,7 @@ def _verified_evidence(journal: Journal, work: Work, outcome: str) -> evidence.E
             found.proof.remove(entry)
             found.objections.append(fault.message)
     if found.verified:
-        failing = (objection for objection in found.objections if "latest run" in objection)
+        failing = (said for said in found.objections if said.endswith(evidence.STILL_FAILS))
         journal.change.warnings += [
             f"The case is verified, but {objection}." for objection in failing
         ]
@@ -111,7 +137,7 @@ def _verified_evidence(journal: Journal, work: Work, outcome: str) -> evidence.E
     )
 
 
-def _circumstances(verdict: Verdict, work: Work, found: evidence.Evidence, commit: str) -> Fields:
+def _circumstances(verdict: Verdict, found: evidence.Evidence, commit: str) -> Fields:
     """A finding holds only for what was checked, and under the conditions of that check."""
     fields = {
         "conditions": verdict.conditions,
@@ -123,16 +149,16 @@ def _circumstances(verdict: Verdict, work: Work, found: evidence.Evidence, commi
     system = f"{platform.system()} {platform.release()} {platform.machine()}"
     known = [system, f"Python {platform.python_version()}", commit and f"commit {commit[:12]}"]
     checks = (evidence.describe(entry) for entry in found.proof if "verified_by" in entry)
+    looked_for = [] if verdict.outcome in ("WontFix", "Duplicate") else [_NO_FAULT]
     return {
         "conditions": [*filter(None, known), *verdict.conditions],
         "checked": [*verdict.checked, *checks],
-        "not_found": verdict.not_found
-        or ["A fault in this repository's code"]
-        * (verdict.outcome not in ("WontFix", "Duplicate")),
+        "not_found": verdict.not_found or looked_for,
     }
 
 
-def _signature(journal: Journal, work: Work, found: evidence.Evidence) -> Signature:
+def _signature(journal: Journal, found: evidence.Evidence, earlier: Record) -> Signature:
+    work = journal.work
     signature = read_signature(work.description)
     for name in found.symptoms:
         with suppress(OSError):
@@ -148,7 +174,10 @@ def _signature(journal: Journal, work: Work, found: evidence.Evidence) -> Signat
             if others.isdisjoint(p.partition(":")[2] for p in f.frames)
         )
         signature = Signature(tuple(failures), proved)
-    return Signature(signature.failures[-_MOST_FAILURES:], signature.tests[:_MOST_TESTS])
+    signature = Signature.from_fields(earlier.fields.get("signature")).merged(
+        signature._replace(tests=signature.tests[:_MOST_TESTS])
+    )
+    return Signature(signature.failures[-_MOST_FAILURES:], signature.tests[-_MOST_TESTS:])
 
 
 def _notes(work: Work, kind: str) -> list[str]:

@@ -5,6 +5,8 @@ from collections.abc import Callable, Sequence
 from pathlib import PurePath
 from typing import NamedTuple
 
+_PYTEST_SUMMARY = r"^(?:=+ )?((?:\d+ [a-z ]+(?:, )?){1,9}|no tests [a-z]+) in [\d.]+s"
+
 
 class Tally(NamedTuple):
     passed: int
@@ -13,6 +15,9 @@ class Tally(NamedTuple):
 
 def count_tests(command: Sequence[str], log: str) -> Tally | None:
     """None if neither the command nor its output is that of a runner we know."""
+    if _names_runner(command) and (summaries := _lines(_PYTEST_SUMMARY, log)):
+        # Earlier summaries are the output of tests that run pytest themselves.
+        return Tally(_sum("passed", summaries[-1:]), _sum("failed|errors?", summaries[-1:]))
     tallies = [tally for read in _READERS if (tally := read(log))]
     if tallies:
         return Tally(sum(t.passed for t in tallies), sum(t.failed for t in tallies))
@@ -49,11 +54,8 @@ def _summarised(pattern: str) -> Callable[[str], Tally | None]:
     return read
 
 
-_pytest_summary = _summarised(r"^(?:=+ )?((?:\d+ [a-z ]+(?:, )?){1,9}|no tests [a-z]+) in [\d.]+s")
-
-
 def _pytest(log: str) -> Tally | None:
-    if summary := _pytest_summary(log):
+    if summary := _summarised(_PYTEST_SUMMARY)(log):
         return summary
     marks = "".join(_lines(r"^([.sxXFE]++) +\[ *\d+%\]$", log))  # all that -qq prints
     return Tally(marks.count("."), marks.count("F") + marks.count("E")) if marks else None
@@ -69,7 +71,7 @@ def _unittest(log: str) -> Tally | None:
 
 def _go(log: str) -> Tally | None:
     """Without -v, Go names only packages, and each that ran a test counts as one."""
-    if '"Action":' in log:
+    if re.search(r'"Action":"\w+","Package":', log):
         actions = _lines(r'"Action":"(pass|fail)"[^{}\n]{0,300}"Test":', log)
         return Tally(actions.count("pass"), actions.count("fail"))
     packages = _lines(r"^(?:ok|FAIL|\?) *\t.*", log)

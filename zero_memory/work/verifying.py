@@ -2,6 +2,7 @@
 
 import shlex
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,6 +11,9 @@ from zero_memory.model.record import Fields, Record
 from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.model.signature import Signature
 from zero_memory.model.tracebacks import read_signature
+from zero_memory.model.work import CODE_CHANGE
+from zero_memory.records.catalog import Catalog
+from zero_memory.records.work_files import holds_work
 from zero_memory.store import code, git, locate
 from zero_memory.work import consent, guards
 from zero_memory.work.consent import Command
@@ -22,7 +26,14 @@ from zero_memory.work.tally import count_tests
 REGRESSED, CANNOT_RUN, NOT_RUN, HOLDS = STATUSES = ("regressed", "cannot_run", "not_run", "holds")
 Ask = Callable[[Command, Record], bool]
 _SHOWN_LINES = 30
-_UNAPPROVED = (NOT_RUN, "needs your consent: run this in a terminal, or pass --trust")
+
+
+class _Verdict(NamedTuple):
+    status: str
+    reason: str
+
+
+_UNAPPROVED = _Verdict(NOT_RUN, "needs your consent: run this in a terminal, or pass --trust")
 
 
 class Check(NamedTuple):
@@ -59,7 +70,23 @@ def touched_since(records: Sequence[Record], store: Path, reference: str) -> lis
     if not (commit := git.commit_named(root, reference)):
         raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
     changed = {*git.changed_since(root, commit), *git.untracked_files(root)}
-    return [record for record in records if not changed.isdisjoint(record.files)]
+
+    def may_be_touched(record: Record) -> bool:
+        """A fix that names no file may lie in any."""
+        if record.files:
+            return not changed.isdisjoint(record.files)
+        return record.outcome == CODE_CHANGE
+
+    return list(filter(may_be_touched, records))
+
+
+def unreadable_cases(catalog: Catalog) -> list[Record]:
+    """Their proof cannot be run, which must not pass for a case that holds."""
+    return [
+        replace(record, fields=record.fields | {"title": "(unreadable: `zero doctor` says why)"})
+        for record in catalog.unreadable()
+        if record.scope == catalog.shared.scope and holds_work(catalog.shared, record.id)
+    ]
 
 
 def verify(
@@ -72,7 +99,7 @@ def verify(
 ) -> list[Check]:
     if not timeout > 0:
         raise InvalidInputError("A time limit is more than 0 seconds.")
-    results: dict[Command, Finished | tuple[str, str]] = {}
+    results: dict[Command, Finished | _Verdict] = {}
     done: list[Check] = []
     root = locate.project_root(store)
     for record in records:
@@ -82,7 +109,7 @@ def verify(
                 approved = trust or _is_approved(store, command, record, ask)
                 results[command] = _run(command, root, timeout) if approved else _UNAPPROVED
         checks = (_check(record, command, results[command]) for command in commands)
-        nothing = Check(record, CANNOT_RUN, "its proof has no passing command to run again")
+        nothing = Check(record, CANNOT_RUN, "it has no passing command to run again")
         worst = min(checks, key=lambda check: STATUSES.index(check.status), default=nothing)
         logs = (run.log for run in map(results.get, commands) if isinstance(run, Finished))
         done.append(_guarded(worst, "\n".join(logs), root) if worst.status == HOLDS else worst)
@@ -99,23 +126,23 @@ def _is_approved(store: Path, command: Command, record: Record, ask: Ask | None)
     return approved
 
 
-def _run(command: Command, root: Path, timeout: float) -> Finished | tuple[str, str]:
+def _run(command: Command, root: Path, timeout: float) -> Finished | _Verdict:
     """How it ended, or else a status and why it did not start."""
     folder = code.inside(root, command.folder)
     if folder is None or not folder.is_dir():
-        return CANNOT_RUN, "needs a folder that is not in this project"
+        return _Verdict(CANNOT_RUN, "needs a folder that is not in this project")
     if any(MARK in argument for argument in command.arguments):
-        return CANNOT_RUN, "had a secret in it, which was redacted"
+        return _Verdict(CANNOT_RUN, "had a secret in it, which was redacted")
     arguments = [word.replace(ROOT, str(root)) for word in command.arguments]
     try:
         return run_command(
             arguments, folder, timeout=timeout, environment=guards.listing_environment()
         )
     except CannotRunError:
-        return CANNOT_RUN, "needs a program that is missing or not executable"
+        return _Verdict(CANNOT_RUN, "needs a program that is missing or not executable")
 
 
-def _check(record: Record, command: Command, result: Finished | tuple[str, str]) -> Check:
+def _check(record: Record, command: Command, result: Finished | _Verdict) -> Check:
     status, reason = _verdict(record, command, result) if isinstance(result, Finished) else result
     place = "" if command.folder == "." else f" in {command.folder}"
     log = Redactor()(result.log) if isinstance(result, Finished) and status != HOLDS else ""
@@ -136,19 +163,21 @@ def _guarded(check: Check, log: str, root: Path) -> Check:
     return check._replace(reason=f"{check.reason}, but {gone[0]} was renamed or removed")
 
 
-def _verdict(record: Record, command: Command, finished: Finished) -> tuple[str, str]:
+def _verdict(record: Record, command: Command, finished: Finished) -> _Verdict:
     tally = count_tests(command.arguments, finished.log)
     failed = finished.exit_code or (tally and tally.failed)
     before = Signature.from_fields(record.fields.get("signature")).keys()
     if finished.timed_out:
-        return CANNOT_RUN, "did not end within the time limit"
+        return _Verdict(CANNOT_RUN, "did not end within the time limit")
     if failed and before & read_signature(finished.log).keys():
-        return REGRESSED, "fails as it did before the fix"
+        return _Verdict(REGRESSED, "fails as it did before the fix")
     if tally and not any(tally):
-        return CANNOT_RUN, "ran no test"
+        return _Verdict(CANNOT_RUN, "ran no test")
     if finished.exit_code in SHELL_CANNOT_RUN:
-        return CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program"
+        return _Verdict(CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program")
+    if failed and guards.all_passed(guards.guards_of(record), finished.log):
+        return _Verdict(HOLDS, "fails, but the tests that showed this bug pass")
     if failed:
         difference = ", but not as it did before" if before else ""
-        return REGRESSED, f"fails (exit code {finished.exit_code}){difference}"
-    return HOLDS, "passed"
+        return _Verdict(REGRESSED, f"fails (exit code {finished.exit_code}){difference}")
+    return _Verdict(HOLDS, "passed")

@@ -14,6 +14,7 @@ def command(id: str | None, as_json: bool) -> None:
     if as_json:
         print_json(work.to_json())
         return
-    parts = [work_row(work), plain(work.description)]
+    closed_as = (str(work.fields[key]) for key in ("outcome", "root_cause") if key in work.fields)
+    parts = [work_row(work), plain(work.description), plain(": ".join(closed_as))]
     parts += ["\n  ".join([session_text(s), *map(event_text, s.events)]) for s in work.sessions]
     click.echo("\n\n".join(filter(None, parts)))
