@@ -246,3 +246,14 @@ def test_a_statement_keeps_its_list_and_its_reason():
         "## Root cause\n\nThe pool ran dry:\n- workers kept connections\n\n## Fix\n\nRelease them.",
         "use Redis.\nReason: we run it already.",
     ]
+
+
+def test_a_guess_that_a_teammate_has_accepted_is_not_proposed(memory):
+    memory.save("Fix crash on an empty cart", type="bugfix")
+    commit_all("Fix crash on an empty cart")
+    commit_all("Fix crash on an empty cart")
+    assert memory.capture_git().proposed == []
+
+
+def test_asking_for_a_decision_is_not_one():
+    assert from_agent("Decision: needed from you on whether to backport.") == []

@@ -114,3 +114,9 @@ def test_the_command_reference_is_current():
     reference = runpy.run_path(str(PROJECT / "docs" / "generate_reference.py"))
     assert reference["PAGE"].read_text("utf-8") == reference["page"](), "run `make docs`"
     assert all(context.command.help for context in reference["commands"]())
+
+
+def test_common_slips_get_a_hint(repo):
+    assert "Did you mean 'mem search'?" in zero("search", "x", code=2).stderr
+    (repo / "ci.log").touch()
+    assert "zero recall - < ci.log" in zero("recall", "ci.log").stderr

@@ -162,6 +162,24 @@ def test_a_long_build_goes_on_in_the_background(examples):
         assert time.monotonic() < deadline
 
 
+def test_a_pack_that_was_not_ready_comes_once_with_a_later_prompt(examples):
+    for number in range(300):
+        write_case(examples, f"r{number}", f"# Record {number}\n")
+    assert context("SessionStart") == ""
+    Memory.open().list()
+    assert "idempotent" in context("UserPromptSubmit", prompt="hello")
+    assert context("UserPromptSubmit", prompt="hello") == ""
+
+
+def test_a_statement_waits_for_a_long_write(examples):
+    with locked(Store(examples).cache / "write.lock"):
+        hook("Stop", last_assistant_message="Decision: prices include zebra tax")
+    deadline = time.monotonic() + 120
+    while not (hits := Memory.open().search("zebra")):
+        assert time.monotonic() < deadline
+    assert hits[0].text("session_id") == "one"
+
+
 def test_while_another_process_indexes_it_answers_from_what_there_is(examples):
     Memory.open().reindex()
     write_case(examples, "new", "# New\n")

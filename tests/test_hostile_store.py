@@ -50,7 +50,7 @@ def test_links_inside_a_record_are_not_followed(store, outside, memory):
     assert "Zanzibar" not in json.dumps(memory.export())
     assert "unsafe_proof" in [problem.kind for problem in memory.doctor()]
     for name in ("history", "sessions"):
-        (write_case(store, name, "# T\n").parent / name).symlink_to(outside)
+        (write_case(store, name, "---\ntype: case\n---\n").parent / name).symlink_to(outside)
     with pytest.raises(ZeroMemoryError, match="symbolic link"):
         memory.update("history", content="x")
     with pytest.raises(ZeroMemoryError, match="symbolic link"):

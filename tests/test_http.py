@@ -210,3 +210,9 @@ def test_schemathesis_finds_no_server_error(http, memory, tmp_path):
     ]
     assert "passed" in run(command, cwd=tmp_path, env={"NO_PROXY": "127.0.0.1"}).stdout
     assert memory.doctor() == []
+
+
+def test_a_body_without_its_content_type_is_told_so(http):
+    answer = http.post("/api/records", content='{"title": "T"}', headers={"content-type": "x/y"})
+    assert error(answer) == (422, "invalid_input")
+    assert "application/json" in answer.text

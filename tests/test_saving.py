@@ -179,3 +179,12 @@ def test_corrected_indentation_is_kept(memory):
     first = memory.save("Retry loop", "for x in y:\n    try()\n    done()")
     again = memory.save("Retry loop", "for x in y:\n    try()\ndone()")
     assert (again.id, again.content) == (first.id, "for x in y:\n    try()\ndone()")
+
+
+def test_a_cause_is_corrected_in_its_key_and_its_section(store, memory):
+    write_case(
+        store, "a", "---\nroot_cause: Old\n---\n# T\n\n## Root cause\n\nOld\n\n## Proof\n\nP\n"
+    )
+    record = memory.update("a", root_cause="New", fix="Mended")
+    assert (record.text("root_cause"), record.text("fix_summary")) == ("New", "Mended")
+    assert record.content == "# T\n\n## Root cause\n\nNew\n\n## Proof\n\nP\n\n## Fix\n\nMended"

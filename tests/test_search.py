@@ -138,3 +138,8 @@ def test_related_records_are_found_by_what_they_share(memory):
     first = memory.save("Checkout crashes on a free order", unique)
     memory.save("Checkout crashes on a free gift order")
     assert titles(memory.related(first)) == ["Checkout crashes on a free gift order"]
+
+
+def test_a_dead_end_in_a_snippet_is_called_one(store, memory):
+    write_case(store, "a", "# Slow login\n\nText.\n\n## Ruled out\n\n- The proxy\n")
+    assert memory.search("proxy")[0].snippet == "Ruled out: - The proxy"

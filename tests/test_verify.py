@@ -1,4 +1,5 @@
 import os
+import shutil
 import subprocess
 import sys
 from xml.etree import ElementTree
@@ -117,3 +118,16 @@ def test_steps_are_not_replayed_and_a_clone_checks_its_own_files(repo, tmp_path,
     assert [check.status for check in clone.verify(trust=True)] == ["regressed"]
     assert not (tmp_path / "clone" / "fixed").exists()
     assert clone.doctor() == []
+
+
+def test_worktrees_share_consent_and_the_inbox(repo, tmp_path, memory):
+    memory.inbox.propose("A guess", source="test")
+    memory.work.new("T")
+    memory.work.run(None, COUNTING)
+    memory.work.resolve(None, "ConfirmedCodeBug", "Cause")
+    commit_all()
+    git("worktree", "add", "--quiet", tmp_path / "linked")
+    shutil.copytree(tmp_path / "linked", tmp_path / "copied")
+    for name, status, guesses in (("linked", "holds", 1), ("copied", "not_run", 0)):
+        other = Memory.open(tmp_path / name)
+        assert (other.verify()[0].status, len(other.inbox.list())) == (status, guesses)

@@ -140,6 +140,8 @@ class Memory:
         tags: OneOrMany = (),
         drop_tags: OneOrMany = (),
         files: OneOrMany = (),
+        root_cause: str | None = None,
+        fix: str | None = None,
         version: str | None = None,
         commit: bool | None = None,
     ) -> Saved:
@@ -157,6 +159,8 @@ class Memory:
             topic_key=topic,
             project=project,
             tags=many(tags),
+            root_cause=root_cause,
+            fix_summary=fix,
             **draft.file_fields(files, self.root),
         )
         return saving.update(self._catalog, id, wanted, scope, commit, version)

@@ -15,7 +15,7 @@ from zero_memory.records import saving
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft
 from zero_memory.records.ids import holds_record, locate_in
-from zero_memory.store import files, folders
+from zero_memory.store import files, folders, locate
 from zero_memory.store.lock import locked
 from zero_memory.store.store import RECORD_NAME, Store
 
@@ -28,8 +28,9 @@ class Inbox:
 
     def __init__(self, catalog: Catalog) -> None:
         self._catalog = catalog
-        self._store = Store(folders.data_folder() / "inbox" / folders.key_of(catalog.shared.root))
-        self._lock = catalog.shared.cache / "inbox.lock"
+        home = locate.in_main_work_tree(catalog.shared.root)
+        self._store = Store(folders.data_folder() / "inbox" / folders.key_of(home))
+        self._lock = folders.cache_for(home) / "inbox.lock"
 
     def propose(
         self,
@@ -44,7 +45,7 @@ class Inbox:
         created: str = "",
         dry_run: bool = False,
     ) -> Record | None:
-        """None if it has been proposed before."""
+        """None if it has been proposed before, or is a record already."""
         draft = Draft.of(
             content,
             title=title or " ",
@@ -54,9 +55,10 @@ class Inbox:
             commit=commit,
         )
         fields, content = Redactor()((draft.fields, content))
-        guess_id = str(
-            uuid.uuid5(uuid.NAMESPACE_URL, fingerprint(fields["type"], fields["title"], content))
-        )
+        said = fingerprint(fields["type"], fields["title"], content)
+        if self._catalog.saying(said, self._catalog.config.project, scope):
+            return None
+        guess_id = str(uuid.uuid5(uuid.NAMESPACE_URL, said))
         fields = in_key_order(
             fields
             | {"id": guess_id, "created": created or dates.now(), "for_scope": SCOPE.require(scope)}

@@ -28,6 +28,7 @@ _LEARNINGS = re.compile(
 _ITEM = re.compile(rf" ?{_BULLET}(.+)")
 _UNDECIDED = re.compile(
     r"(?:still |currently )?(?:unknown|unclear|pending|tbd|none|n/a|up to you|not (?:yet|sure)"
+    r"|(?:needed|required) from you|yours to make"
     r"|(?:same as|as|see) (?:above|before|below))\b|<"
     r"|.*\btests? (?:now )?pass(?:es|ing)?(?: now)?\.?$",
     re.IGNORECASE,

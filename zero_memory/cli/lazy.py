@@ -29,7 +29,16 @@ class LazyGroup(click.Group):
         if args[0] not in self._names and not ctx.resilient_parsing:
             from difflib import get_close_matches
 
-            close = get_close_matches(args[0], self._names, n=1)
+            close = self._nested(ctx, args[0]) or get_close_matches(args[0], self._names, n=1)
             hint = f" Did you mean {close[0]!r}?" if close else ""
             ctx.fail(f"No such command {args[0]!r}.{hint}")
         return super().resolve_command(ctx, args)
+
+    def _nested(self, ctx: click.Context, name: str) -> list[str]:
+        """The subgroups' commands of this name."""
+        commands = ((own, self.get_command(ctx, own)) for own in self._names)
+        return [
+            f"{own} {name}"
+            for own, command in commands
+            if isinstance(command, click.Group) and name in command.list_commands(ctx)
+        ]

@@ -34,8 +34,20 @@ def first_heading(text: str) -> str:
 
 def section(text: str, name: str) -> str:
     """The text under the heading `name`, up to the next heading that is no deeper."""
-    if "# " not in text:
-        return ""
+    lines = _section_lines(text, name) if "# " in text else None
+    return "" if lines is None else "\n".join(text.split("\n")[lines]).strip()
+
+
+def with_section(text: str, name: str, body: str) -> str:
+    """The text with `body` under the heading `name`, which is added if it is not there."""
+    if (span := _section_lines(text, name)) is None:
+        return f"{text.rstrip()}\n\n## {name}\n\n{body}".lstrip("\n")
+    lines = text.split("\n")
+    lines[span] = ["", body] if span.stop is None else ["", body, ""]
+    return "\n".join(lines)
+
+
+def _section_lines(text: str, name: str) -> slice | None:
     start, depth, end = None, 0, None
     for index, level, title in headings(text):
         if start is not None and level <= depth:
@@ -43,7 +55,7 @@ def section(text: str, name: str) -> str:
             break
         if start is None and title.rstrip(":").lower() == name.lower():
             start, depth = index + 1, level
-    return "" if start is None else "\n".join(text.split("\n")[start:end]).strip()
+    return None if start is None else slice(start, end)
 
 
 def one_line(text: str, width: int | None = None) -> str:

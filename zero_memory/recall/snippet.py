@@ -17,6 +17,8 @@ _FENCE_LINE = re.compile(r"^```.*$", re.MULTILINE)
 
 def snippet(record: Record, query: Mapping[str, float], analyzer: Analyzer) -> str:
     content = _PROOF_LINE.sub("", record.content) if record.verified else record.content
+    # Out of its section, a dead end would read as a finding.
+    content = content.replace("\n## Ruled out\n", "\n## Ruled out\nRuled out:")
     sections = _HEADING_LINE.split(_FENCE_LINE.sub("", _around_match(content, query)))
     texts = filter(None, map(markdown.one_line, [*sections, record.root_cause[:_SCANNED]]))
     windows = ((text, *_best_window(text, query, analyzer)) for text in texts)

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from zero_memory.config import StoreConfig
+from zero_memory.errors import UnreadableError
 from zero_memory.model import dates, document, redaction
 from zero_memory.model.record import Record, in_key_order
 from zero_memory.model.record_file import RecordFile
@@ -46,7 +47,11 @@ class Change:
     ) -> None:
         changes = {"updated": dates.now(), **self.redact(changes)}
         changes["updated"] = changes.pop("updated")
-        self.replace(file.record.id, file.document.edited(changes, self.redact(content)))
+        try:
+            data = file.document.edited(changes, self.redact(content))
+        except UnreadableError as error:
+            raise error.at(file.record.path) from None
+        self.replace(file.record.id, data)
 
     def replace(self, record_id: str, data: bytes) -> None:
         """Write a record's file, and keep what it said before in its history."""

@@ -14,6 +14,7 @@ from zero_memory.records.change import Change
 from zero_memory.records.draft import Draft
 
 _SUBJECT_WIDTH = 56
+_FINDINGS = (("root_cause", "Root cause"), ("fix_summary", "Fix"))
 # Where a statement was made is no part of it: repeating it elsewhere changes nothing.
 _CIRCUMSTANCES = ("session_id", "source", "commit", "created", "project")
 
@@ -165,15 +166,20 @@ def _edit(
             f"{record.short_id} has changed since you read it. Read it again, then repeat the edit."
         )
     changes = draft.changes_to(record)
-    content = None if draft.content == record.content else draft.content
+    content = draft.content
+    for key, heading in _FINDINGS:
+        if key in changes:
+            text = record.content if content is None else content
+            content = markdown.with_section(text, heading, changes[key])
+    content = None if content == record.content else content
     if content is None and changes.keys() <= set(incidental):
         change.unwritten.append(Path(record.path))
         return "unchanged"
-    for key, heading in (("root_cause", "Root cause"), ("fix_summary", "Fix")):
+    for key, heading in _FINDINGS:
         # The key repeats the section, and must not go on saying what the text has corrected.
         said = markdown.section(content or "", heading)
         if said and key in record.fields and said != markdown.section(record.content, heading):
-            changes[key] = said
+            changes.setdefault(key, said)
     changes.pop("created", None)
     if not file.document.header.fields.get("title"):
         # The title came from the text, which may be about to change.

@@ -60,6 +60,18 @@ def project_name(store: Path) -> str:
     return re.split(r"[/\\:]", name)[-1] or (common.parent if common.name == ".git" else root).name
 
 
+def in_main_work_tree(store: Path) -> Path:
+    """Where the store is in the repository's main work tree, if this is a linked one."""
+    root = git_root(store.parent)
+    if root is None or not (root / ".git").is_file():
+        return store
+    own, common = _git_folder(root), _common_git_folder(root)
+    # A folder from an archive could name any repository. Only a real work tree is named back.
+    named = (own / _text(own / "gitdir").strip()).resolve()
+    is_linked = own.parent.parent == common and named == root / ".git"
+    return common.parent / store.relative_to(root) if is_linked and common.name == ".git" else store
+
+
 def repository_name(root: Path) -> str:
     """The remote without credentials, or else a path that does not name the user."""
     url = origin_url(root)
@@ -80,10 +92,15 @@ def origin_url(root: Path) -> str:
     return found[1].strip().strip('"') if found else ""
 
 
-def _common_git_folder(root: Path) -> Path:
+def _git_folder(root: Path) -> Path:
     folder = root / ".git"
     if folder.is_file():
         folder = root / _text(folder).removeprefix("gitdir:").strip()
+    return folder.resolve()
+
+
+def _common_git_folder(root: Path) -> Path:
+    folder = _git_folder(root)
     return (folder / _text(folder / "commondir").strip()).resolve()
 
 

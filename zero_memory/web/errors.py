@@ -51,6 +51,8 @@ def install_error_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(RequestValidationError)
     def invalid(_: Request, error: RequestValidationError) -> Response:
+        if isinstance(error.body, bytes):
+            return error_response(422, "invalid_input", "Send `Content-Type: application/json`.")
         faults = (
             f"{'.'.join(map(str, fault['loc']))}: {fault['msg']}" for fault in error.errors()[:5]
         )

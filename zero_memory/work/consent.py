@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory.store import folders
+from zero_memory.store.locate import in_main_work_tree
 
 
 class Command(NamedTuple):
@@ -30,4 +31,4 @@ def approve(store: Path, command: Command) -> None:
 def _token(store: Path, command: Command) -> Path:
     """Per store, because `make test` in another repository is other code."""
     name = hashlib.sha256(json.dumps(command).encode()).hexdigest()
-    return folders.data_folder() / "approved" / folders.key_of(store) / name
+    return folders.data_folder() / "approved" / folders.key_of(in_main_work_tree(store)) / name

@@ -1,8 +1,11 @@
+import os
+import shlex
 from typing import Any
 
 import click
 
 from zero_memory.cli import options
+from zero_memory.cli.output import say
 from zero_memory.cli.views import print_hits
 
 
@@ -16,4 +19,6 @@ from zero_memory.cli.views import print_hits
 def command(text: tuple[str, ...], as_json: bool, **given: Any) -> None:
     """Find past cases like a symptom, a traceback or a log; - reads stdin."""
     symptom = options.log_from_stdin() if text == ("-",) else " ".join(text)
+    if os.path.isfile(symptom):
+        say(f"Searching for the file's name. For its text: zero recall - < {shlex.quote(symptom)}")
     print_hits(options.open_memory().recall(symptom, **given), as_json)

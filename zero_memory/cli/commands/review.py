@@ -27,6 +27,8 @@ def command(
     """Accept, edit or drop the captured guesses. Without a terminal, list them."""
     if any(edits.values()) and not accept:
         raise click.UsageError("Say with --accept which guess to change.")
+    if len(accept) > 1 and (edits["title"] or edits["content"]):
+        raise click.UsageError("--title and --content are for one guess at a time.")
     inbox = options.open_memory().inbox
     if accept or drop or drop_all:
         chosen = [inbox.get(id).id for id in (*accept, *drop)]

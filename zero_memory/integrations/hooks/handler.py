@@ -2,7 +2,6 @@
 
 import json
 import os
-import sys
 from pathlib import Path
 
 from zero_memory.errors import BusyError
@@ -31,23 +30,26 @@ def handle(stdin: bytes, store: str | None) -> str:
         except BusyError:
             context = ""
         if memory.is_behind:
-            _catch_up_in_background(memory.root)
+            from zero_memory.integrations.hooks.background import run_later
+
+            run_later(memory.root, "mem", "list", "--limit=1")  # any read brings it up to date
     return events.answer(event, context)
 
 
 def _respond(memory: Memory, log: SessionLog, event: Event, folder: Path) -> str:
     if event.kind == events.START:
         listening.note_start(memory, log)
-        return speaking.context_pack(memory)
+        return speaking.context_pack(memory, log)
     if event.kind == events.PROMPT:
         if event.is_settled:
             listening.hear(memory, log, event, "user")
-        return _known(memory, log, event, "this prompt")
+        pack = speaking.late_context_pack(memory, log) if event.takes_context else ""
+        return _joined([_known(memory, log, event, "prompt"), pack])
     if event.kind == events.TOOL:
         told = [_after_tool(memory, log, event, folder)]
         for occasion, text in log.values("untold")[-2:] if event.takes_context else ():
             told.append(speaking.known_problems(memory, log, event.session, text, occasion))
-        return "\n\n".join(filter(None, told))[:_HOST_CAP]
+        return _joined(told)
     if event.kind == events.TURN_END and not event.text:
         from zero_memory.integrations.hooks.transcript import last_message
 
@@ -63,7 +65,7 @@ def _after_tool(memory: Memory, log: SessionLog, event: Event, folder: Path) -> 
     if event.command:
         listening.note_command(memory, log, event)
     if event.failed:
-        return _known(memory, log, event, "this failure")
+        return _known(memory, log, event, "failure")
     root = locate.project_root(memory.root)
     paths = ((folder / name).resolve() for name in event.edited)
     files = [path.relative_to(root).as_posix() for path in paths if path.is_relative_to(root)]
@@ -72,27 +74,12 @@ def _after_tool(memory: Memory, log: SessionLog, event: Event, folder: Path) -> 
     return speaking.cases_of_files(memory, log, files) if files and event.takes_context else ""
 
 
-def _known(memory: Memory, log: SessionLog, event: Event, occasion: str) -> str:
+def _known(memory: Memory, log: SessionLog, event: Event, noun: str) -> str:
     if event.takes_context:
-        return speaking.known_problems(memory, log, event.session, event.text, occasion)
-    log.add("untold", [occasion.replace("this", "a recent"), Redactor()(event.text)[-_HOST_CAP:]])
+        return speaking.known_problems(memory, log, event.session, event.text, f"this {noun}")
+    log.add("untold", [f"a recent {noun}", Redactor()(event.text)[-_HOST_CAP:]])
     return ""
 
 
-def _catch_up_in_background(store: Path) -> None:
-    """Any read brings the index up to date. With no pipe of ours open, the host does not wait."""
-    import subprocess
-
-    nowhere = subprocess.DEVNULL
-    command = [
-        sys.executable,
-        "-P",
-        "-m",
-        "zero_memory",
-        "--store",
-        str(store),
-        "mem",
-        "list",
-        "--limit=1",
-    ]
-    subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere, start_new_session=True)
+def _joined(parts: list[str]) -> str:
+    return "\n\n".join(filter(None, parts))[:_HOST_CAP]

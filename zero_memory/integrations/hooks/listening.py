@@ -1,8 +1,9 @@
 """What memory takes from a session: statements, commits, mended commands, and a summary."""
 
 from contextlib import suppress
+from typing import NamedTuple
 
-from zero_memory.errors import InvalidInputError
+from zero_memory.errors import BusyError, InvalidInputError
 from zero_memory.integrations.hooks.events import Event
 from zero_memory.integrations.hooks.session_log import SessionLog
 from zero_memory.memory import Memory
@@ -18,6 +19,12 @@ _LISTED = 15
 _NEW_COMMITS = 20
 
 
+class _Failure(NamedTuple):
+    command: str
+    edits_before: int
+    output: str
+
+
 def note_start(memory: Memory, log: SessionLog) -> None:
     if log.is_first("start"):
         log.add("start", [dates.now(), git.head_commit(locate.project_root(memory.root))])
@@ -26,7 +33,14 @@ def note_start(memory: Memory, log: SessionLog) -> None:
 
 def hear(memory: Memory, log: SessionLog, event: Event, speaker: str) -> None:
     text = event.text.encode(errors="replace").decode()[-RECORD_BYTES // 4 :]
-    report = memory.capture(text, speaker=speaker, source=event.source, session=event.session)
+    try:
+        report = memory.capture(text, speaker=speaker, source=event.source, session=event.session)
+    except BusyError:
+        from zero_memory.integrations.hooks.background import run_later
+
+        origin = (f"--speaker={speaker}", f"--source={event.source}", f"--session={event.session}")
+        run_later(memory.root, "capture", "text", "-", *origin, stdin=text)
+        raise
     for record in report.saved:
         log.add("saved", record.short_id)  # not its title, which must go if the record is purged
 
@@ -35,16 +49,15 @@ def note_command(memory: Memory, log: SessionLog, event: Event) -> None:
     """A command that failed, and passes after an edit, may be a fix worth keeping."""
     command, edits = Redactor()(one_line(event.command, 300)), log.values("edited")
     if event.failed:
-        log.add("failed", [command, len(edits), Redactor()(event.text)[-_LAST_WORDS:]])
+        output = Redactor()(event.text)[-_LAST_WORDS:]
+        log.add("failed", list(_Failure(command, len(edits), output)))
         return
-    failure = next((f for f in log.values("failed") if f[0] == command), None)
-    if (
-        failure
-        and (files := list(dict.fromkeys(edits[failure[1] :])))
-        and log.is_first(f"mended {command}")
-    ):
+    failures = (_Failure(*logged) for logged in log.values("failed"))
+    failure = next((failure for failure in failures if failure.command == command), None)
+    files = list(dict.fromkeys(edits[failure.edits_before :])) if failure else []
+    if failure and files and log.is_first(f"mended {command}"):
         content = f"It passed after edits to {', '.join(files[:_LISTED])}. "
-        content += f"It had said:\n\n````\n{failure[2]}\n````"
+        content += f"It had said:\n\n````\n{failure.output}\n````"
         title = f"`{one_line(command, 80)}` failed, then passed"
         memory.inbox.propose(title, content, "bugfix", source=event.source, files=files[:_LISTED])
 

@@ -16,6 +16,7 @@ from zero_memory.cli.capture_views import print_report
     help="Whose rules apply.",
 )
 @click.option("--source", default="text", show_default=True, help="Where the text comes from.")
+@click.option("--session", help="The session in which it was said.")
 @options.common_options
 def command(text: str, as_json: bool, **given: Any) -> None:
     """Capture the statements in a message, for agents that have no hooks."""

@@ -10,6 +10,8 @@ from zero_memory.cli.views import print_saved
 @click.argument("id", required=False)
 @options.record_options
 @click.option("--drop-tag", "drop_tags", multiple=True, help="Remove a tag. Repeatable.")
+@click.option("--root-cause", help="Correct the root cause, and leave the other text.")
+@click.option("--fix", help="Correct the fix, and leave the other text.")
 @options.commit_option
 @options.common_options
 def command(content: str | None, as_json: bool, **given: Any) -> None:
