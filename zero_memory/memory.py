@@ -345,15 +345,9 @@ class Memory:
 
         A command that the user has not run or approved here needs `trust`, or a yes from `ask`.
         """
-        from zero_memory.work import verifying
+        from zero_memory.work import replayable, verifying
 
-        cases = [self.get(id) for id in many(ids)] or [
-            case for case in self.list(type="case", scope=PROJECT) if verifying.commands_of(case)
-        ]
-        if changed is not None:
-            cases = verifying.touched_since(cases, self.root, changed)
-        if not many(ids):
-            cases += verifying.unreadable_cases(self._catalog)
+        cases = replayable.cases_to_verify(self._catalog, [self.get(i) for i in many(ids)], changed)
         return verifying.verify(cases, self.root, timeout, trust, ask, each)
 
     def changed_files(self, record: Record) -> dict[str, str]:

@@ -24,7 +24,7 @@ class Change:
         self.subject = "update"
         """Of the git commit, if one is made."""
         self.paths: list[Path] = []
-        self.unwritten: list[Path] = []
+        self.also_committed: list[Path] = []
         """Files that needed no write, but which a commit should still take."""
         self.record_ids: set[str] = set()
         self.warnings: list[str] = []
@@ -90,7 +90,7 @@ class Change:
         if self.store.scope == PERSONAL:
             if commit:
                 self.warnings.append("Not committed: personal records stay outside the repository.")
-        elif (self.paths or self.unwritten) and (
+        elif (self.paths or self.also_committed) and (
             self.config.auto_commit if commit is None else commit
         ):
             self._commit()
@@ -111,7 +111,7 @@ class Change:
         try:
             with locked(store.cache / "git.lock"):
                 self.committed = commit_files(
-                    store.root, self.paths + self.unwritten, store.config_path, self.subject
+                    store.root, self.paths + self.also_committed, store.config_path, self.subject
                 )
         except CommitError as error:
             self.warnings.append(f"Saved, but not committed: {error}")

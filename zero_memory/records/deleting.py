@@ -32,15 +32,7 @@ def purge(catalog: Catalog, prefix: str, commit: bool | None) -> Saved:
         prefix, lambda *place: _has_or_had_record(*place) or holds_work(*place)
     )
     with catalog.changing(store, commit) as change:
-        deleted = history.deleted_revision(store, record_id)
-        name = (
-            RECORD_NAME
-            if holds_record(store, record_id)
-            else deleted.file
-            if deleted
-            else WORK_NAME
-        )
-        record = _read_or_name(store, record_id, name)
+        record = _read_or_name(store, record_id, _naming_file(store, record_id))
         change.purge(record_id)
         change.subject = f"purge {record.short_id}"
     # Whoosh only marks a document as deleted, and people purge what must not linger.
@@ -93,6 +85,14 @@ def _or_deleted_topic(catalog: Catalog, name: str) -> str:
     """The id of the last deleted record of the topic `name`, or else `name` itself."""
     deleted = deleted_records(catalog) if "/" in name else []
     return next((r.id for r in deleted if topic_key(r.topic_key) == topic_key(name)), name)
+
+
+def _naming_file(store: Store, record_id: str) -> str:
+    """The file that has the title of a record, of a deleted one, or of Work without one."""
+    if holds_record(store, record_id):
+        return RECORD_NAME
+    deleted = history.deleted_revision(store, record_id)
+    return deleted.file if deleted else WORK_NAME
 
 
 def _has_or_had_record(store: Store, record_id: str) -> bool:

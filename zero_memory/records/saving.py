@@ -173,7 +173,7 @@ def _edit(
             content = markdown.with_section(text, heading, changes[key])
     content = None if content == record.content else content
     if content is None and changes.keys() <= set(incidental):
-        change.unwritten.append(Path(record.path))
+        change.also_committed.append(Path(record.path))
         return "unchanged"
     for key, heading in _FINDINGS:
         # The key repeats the section, and must not go on saying what the text has corrected.

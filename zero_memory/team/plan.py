@@ -37,9 +37,8 @@ def make_plan(
 ) -> Plan:
     """`indexed` are the published records that need no new analysis."""
     plan = Plan(repository)
-    for record_id in sorted(
-        (local.keys() | published.keys()) - {*unreadable} - (clone.hidden - local.keys())
-    ):
+    out_of_sight = {*unreadable} | (clone.hidden - local.keys())
+    for record_id in sorted((local.keys() | published.keys()) - out_of_sight):
         record, theirs = local.get(record_id), published.get(record_id)
         ours = clone.lineage(record_id, record)
         if theirs and theirs.version == ours.version:

@@ -17,12 +17,14 @@ _HEADER_WITHIN_ROWS = 30
 _EXCEL_HINT = re.compile(r'"?sep=.{1,2}\n')
 
 
-class Row(NamedTuple):
+class CsvRow(NamedTuple):
     line: int
     cells: list[str]
 
 
-def read_table(text: str, is_header: Callable[[list[str]], bool]) -> tuple[Row, list[Row]] | None:
+def read_table(
+    text: str, is_header: Callable[[list[str]], bool]
+) -> tuple[CsvRow, list[CsvRow]] | None:
     """The header and the rows under it that are not empty. None if no row is a header."""
     # The limit is process-wide, and its default refuses a description with a long log.
     csv.field_size_limit(max(csv.field_size_limit(), IMPORT_BYTES))
@@ -38,7 +40,7 @@ def read_table(text: str, is_header: Callable[[list[str]], bool]) -> tuple[Row, 
     return None
 
 
-def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
+def _rows(text: str, separator: str, *, strict: bool) -> Iterator[CsvRow]:
     reader = csv.reader(
         io.StringIO(text), delimiter=separator, strict=strict, skipinitialspace=True
     )
@@ -46,7 +48,9 @@ def _rows(text: str, separator: str, *, strict: bool) -> Iterator[Row]:
     try:
         for cells in reader:
             if any(cell.strip() for cell in cells):
-                yield Row(line, [without_escapes(cell).replace("\0", "").strip() for cell in cells])
+                yield CsvRow(
+                    line, [without_escapes(cell).replace("\0", "").strip() for cell in cells]
+                )
             line = reader.line_num + 1
     except csv.Error as error:
         raise UnreadableError(

@@ -11,7 +11,7 @@ from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import squeeze
 from zero_memory.transfer.incoming import Batch, Foreign, Options
 from zero_memory.transfer.resolutions import is_resolved, outcome_of
-from zero_memory.transfer.table import Row, read_table
+from zero_memory.transfer.table import CsvRow, read_table
 
 # Each column's spellings, best first.
 _COLUMNS = {
@@ -89,7 +89,7 @@ def _columns(header: list[str]) -> dict[str, list[int]]:
 
 
 def _resolved_issues(
-    rows: list[Row], columns: dict[str, list[int]], width: int, batch: Batch
+    rows: list[CsvRow], columns: dict[str, list[int]], width: int, batch: Batch
 ) -> list[tuple[int, _Issue]]:
     issues = []
     for line, cells in rows:

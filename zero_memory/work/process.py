@@ -62,7 +62,12 @@ def run_command(
     finally:
         for pump in pumps:
             pump.start()
-    timed_out = _wait_within(process, timeout) if timeout else _wait_in_foreground(process)
+    timed_out = False
+    if timeout:
+        timed_out = _wait_within(process, timeout)
+    else:
+        with _signals_left_to(process):
+            process.wait()
     seconds = time.monotonic() - started
     for pump in pumps:
         pump.drain()
@@ -133,12 +138,6 @@ def _same_file(first: BinaryIO, second: BinaryIO) -> bool:
         )
     except OSError:
         return False
-
-
-def _wait_in_foreground(process: "subprocess.Popen[bytes]") -> bool:
-    with _signals_left_to(process):
-        process.wait()
-    return False
 
 
 @contextmanager

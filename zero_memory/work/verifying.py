@@ -2,7 +2,6 @@
 
 import shlex
 from collections.abc import Callable, Sequence
-from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -11,14 +10,11 @@ from zero_memory.model.record import Fields, Record
 from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.model.signature import Signature
 from zero_memory.model.tracebacks import read_signature
-from zero_memory.model.work import CODE_CHANGE
-from zero_memory.records.catalog import Catalog
-from zero_memory.records.work_files import holds_work
-from zero_memory.store import code, git, locate
+from zero_memory.store import code, locate
 from zero_memory.work import consent, guards
 from zero_memory.work.consent import Command
-from zero_memory.work.evidence import BY_RUN
 from zero_memory.work.process import SHELL_CANNOT_RUN, Finished, run_command
+from zero_memory.work.replayable import commands_of
 from zero_memory.work.runs import ROOT
 from zero_memory.work.tally import count_tests
 
@@ -49,44 +45,6 @@ class Check(NamedTuple):
         commands = [command._asdict() for command in commands_of(record)]
         result = {"status": self.status, "reason": self.reason, "output": self.output}
         return known | {"fix_summary": record.fix_summary, "commands": commands} | result
-
-
-def commands_of(record: Record) -> list[Command]:
-    """The passing commands. Where some are tests, the others may be steps such as `sed -i`."""
-    passing = [
-        entry
-        for entry in record.proof
-        if entry.get("verified_by") == BY_RUN and entry.get("exit_code") == 0
-        if isinstance(entry.get("command"), list) and entry["command"]
-    ]
-    tests = [entry for entry in passing if entry.get("failed_before") or entry.get("passed")]
-    return [
-        Command(tuple(map(str, e["command"])), str(e.get("folder", "."))) for e in tests or passing
-    ]
-
-
-def touched_since(records: Sequence[Record], store: Path, reference: str) -> list[Record]:
-    root = locate.project_root(store)
-    if not (commit := git.commit_named(root, reference)):
-        raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
-    changed = {*git.changed_since(root, commit), *git.untracked_files(root)}
-
-    def may_be_touched(record: Record) -> bool:
-        """A fix that names no file may lie in any."""
-        if record.files:
-            return not changed.isdisjoint(record.files)
-        return record.outcome == CODE_CHANGE
-
-    return list(filter(may_be_touched, records))
-
-
-def unreadable_cases(catalog: Catalog) -> list[Record]:
-    """Their proof cannot be run, which must not pass for a case that holds."""
-    return [
-        replace(record, fields=record.fields | {"title": "(unreadable: `zero doctor` says why)"})
-        for record in catalog.unreadable()
-        if record.scope == catalog.shared.scope and holds_work(catalog.shared, record.id)
-    ]
 
 
 def verify(

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from zero_memory.integrations.setup.change import CannotEditError
+from zero_memory.integrations.setup.file_edit import CannotEditError
 
 SERVER_NAME = "zero"
 HOOK_COMMAND = "zero hook"

@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from zero_memory.errors import ConflictError, InvalidInputError
-from zero_memory.integrations.setup.change import CannotEditError, Change, read_text
+from zero_memory.integrations.setup.file_edit import CannotEditError, FileEdit, read_text
 from zero_memory.store.git import ask_git
 
 NEXT_STEP = "New commits are captured from now on. `zero capture git` reads the earlier ones."
@@ -18,22 +18,22 @@ _SCRIPT = f"#!/bin/sh\n# Written by `zero setup git`.\n{_LINE}\n"
 _CAPTURES = re.compile(r"^[^#\n]*\bzero capture git\b.*", re.MULTILINE)
 
 
-def plan(root: Path, *, remove: bool) -> Change:
+def plan(root: Path, *, remove: bool) -> FileEdit:
     path = _hooks_folder(root) / "post-commit"
     try:
         before = read_text(path)
     except CannotEditError as cause:
         if remove:
-            return Change(root, path, None, None)
+            return FileEdit(root, path, None, None)
         raise _add_by_hand(path, str(cause)) from None
     if before not in (None, _SCRIPT):
         _check_foreign(path, before or "", remove=remove)
-        return Change(root, path, before, before)
+        return FileEdit(root, path, before, before)
     if remove:
-        return Change(root, path, before, None)
+        return FileEdit(root, path, before, None)
     if _is_shared(root, path):
         raise _add_by_hand(path, "core.hooksPath shares it with all your repositories")
-    return Change(root, path, before, _SCRIPT, make_executable=not os.access(path, os.X_OK))
+    return FileEdit(root, path, before, _SCRIPT, make_executable=not os.access(path, os.X_OK))
 
 
 def _hooks_folder(root: Path) -> Path:

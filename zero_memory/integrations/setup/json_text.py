@@ -4,7 +4,7 @@ import json
 import re
 from typing import Any, NamedTuple, NoReturn
 
-from zero_memory.integrations.setup.change import CannotEditError
+from zero_memory.integrations.setup.file_edit import CannotEditError
 
 _SPACE = re.compile(r"\s*")
 _COLON = re.compile(r"\s*:\s*")

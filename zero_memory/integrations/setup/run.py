@@ -7,7 +7,7 @@ from typing import Any
 
 from zero_memory.errors import ConflictError, InvalidInputError
 from zero_memory.integrations.setup import git_hook
-from zero_memory.integrations.setup.change import Change
+from zero_memory.integrations.setup.file_edit import FileEdit
 from zero_memory.integrations.setup.hosts import HOSTS, Host
 from zero_memory.store.locate import git_root
 
@@ -20,7 +20,7 @@ class Report:
     root: Path
     remove: bool
     dry_run: bool
-    changes: list[Change] = field(default_factory=list)
+    changes: list[FileEdit] = field(default_factory=list)
     messages: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)
     next_step: str | None = None
@@ -56,7 +56,7 @@ def set_up(target: str, start: Path, *, remove: bool, dry_run: bool) -> Report:
     return report
 
 
-def _plan(host: Host, root: Path, *, remove: bool) -> list[Change]:
+def _plan(host: Host, root: Path, *, remove: bool) -> list[FileEdit]:
     if root == Path.home().resolve() and not remove:
         raise InvalidInputError(
             "In your home folder these settings would apply to every project. "

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from zero_memory.errors import ConflictError
 from zero_memory.integrations.setup import json_text, toml_text
-from zero_memory.integrations.setup.change import CannotEditError, Change, read_text
 from zero_memory.integrations.setup.entries import SERVER_NAME, Hooks, Server, Settings
+from zero_memory.integrations.setup.file_edit import CannotEditError, FileEdit, read_text
 
 
 @dataclass(frozen=True)
@@ -16,7 +16,7 @@ class SettingsFile:
     name: str
     entries: tuple[Server | Hooks, ...]
 
-    def plan(self, root: Path, *, remove: bool) -> Change:
+    def plan(self, root: Path, *, remove: bool) -> FileEdit:
         path = root / self.name
         try:
             before = read_text(path)
@@ -25,7 +25,7 @@ class SettingsFile:
                 raise CannotEditError("its folder is a link that leads out of the project")
         except CannotEditError as cause:
             raise self._by_hand(self.name, str(cause), self._ours(), remove=remove) from None
-        return Change(root, path, before, after)
+        return FileEdit(root, path, before, after)
 
     def _edited(self, before: str | None, *, remove: bool) -> str | None:
         old = (toml_text if self._is_toml else json_text).parse(before)
@@ -60,7 +60,7 @@ class SettingsFile:
 class OpenCodeFile(SettingsFile):
     """OpenCode has a second file name and a second layout, and we write neither."""
 
-    def plan(self, root: Path, *, remove: bool) -> Change:
+    def plan(self, root: Path, *, remove: bool) -> FileEdit:
         commented = root / f"{self.name}c"
         if commented.is_file() and (
             not remove or f'"{SERVER_NAME}"' in commented.read_text("utf-8", errors="replace")
@@ -75,5 +75,5 @@ class OpenCodeFile(SettingsFile):
                 ours = {"mcp": {"servers": self._ours()["mcp"]}}
                 raise self._by_hand(self.name, "it has OpenCode v2's layout", ours, remove=remove)
             if not remove:
-                return Change(root, change.path, change.before, change.before)
+                return FileEdit(root, change.path, change.before, change.before)
         return change

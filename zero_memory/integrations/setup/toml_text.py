@@ -9,8 +9,8 @@ from typing import Any
 import tomlkit
 from tomlkit.exceptions import TOMLKitError
 
-from zero_memory.integrations.setup.change import CannotEditError
 from zero_memory.integrations.setup.entries import SERVER_NAME
+from zero_memory.integrations.setup.file_edit import CannotEditError
 
 SERVERS = "mcp_servers"
 # Ends at our last value: tomlkit would also take the comments that introduce the next table.

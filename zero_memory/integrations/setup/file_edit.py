@@ -15,7 +15,7 @@ class CannotEditError(Exception):
 
 
 @dataclass(frozen=True)
-class Change:
+class FileEdit:
     """`before` and `after` are None where there is no file."""
 
     root: Path
