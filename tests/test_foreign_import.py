@@ -202,3 +202,10 @@ def test_each_services_first_adr_is_its_own_record(repo, memory):
     topics = [record.topic_key for record in memory.capture_adrs(names).saved]
     assert topics == ["adr/billing/0001-database", "adr/search/0001-database"]
     assert memory.import_from((repo / names[0]).parent).unchanged == 1
+
+
+def test_an_id_that_is_not_valid_text_is_named(memory, tmp_path):
+    rows = [{"id": 1, "sync_id": name, "title": "T", "content": "c"} for name in ("\udc80", "b")]
+    (tmp_path / "engram.json").write_text(json.dumps({"observations": rows}))
+    done = zero("import", tmp_path / "engram.json", "--json", code=1)
+    assert (json.loads(done.stdout)["created"], "not valid text" in done.stdout) == (1, True)

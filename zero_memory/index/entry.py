@@ -25,12 +25,11 @@ class Entry(NamedTuple):
 
 def signature(store: Store, record_id: str, status: os.stat_result) -> int:
     """Stands for a file in one state. The hash of a tuple of numbers is the same in any process."""
-    name = zlib.crc32(f"{store.scope}/{record_id}".encode("utf-8", "surrogatepass"))
-    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+    return hash((_name(store, record_id), status.st_size, status.st_mtime_ns, status.st_ctime_ns))
 
 
 def checksum(store: Store, record_id: str) -> int:
-    return _number(digest(_bytes(store, record_id)))
+    return _checksum(store, record_id, digest(_bytes(store, record_id)))
 
 
 def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None:
@@ -50,10 +49,11 @@ def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None
         # A topic whose file is broken must not be started a second time.
         if topic := re.search(rb"^topic_key:[ \"']*([^\r\n\"']{1,500})", data, re.MULTILINE):
             found.append(labels.topic_label(topic[1].decode(errors="replace")))
-        return Entry(state, _number(digest(data)), stub, found, {})
+        return Entry(state, _checksum(store, record_id, digest(data)), stub, found, {})
     record = file.record
     found = identity + labels.record_labels(record) + ([labels.STRAY] if file.is_stray else [])
-    return Entry(state, _number(record.version), record, found, term_weights(record, analyzer))
+    content = _checksum(store, record_id, record.version)
+    return Entry(state, content, record, found, term_weights(record, analyzer))
 
 
 def _bytes(store: Store, record_id: str) -> bytes:
@@ -63,5 +63,10 @@ def _bytes(store: Store, record_id: str) -> bytes:
         return b""
 
 
-def _number(hexadecimal: str) -> int:
-    return int(hexadecimal, 16) >> 1
+def _checksum(store: Store, record_id: str, version: str) -> int:
+    """It also breaks ties, so two files with the same bytes must differ in it."""
+    return (int(version, 16) >> 1) ^ _name(store, record_id)
+
+
+def _name(store: Store, record_id: str) -> int:
+    return zlib.crc32(f"{store.scope}/{record_id}".encode("utf-8", "surrogatepass"))

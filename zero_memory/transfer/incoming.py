@@ -35,7 +35,9 @@ class Foreign(NamedTuple):
 
     @property
     def id(self) -> str:
-        return str(uuid.uuid5(uuid.NAMESPACE_URL, self.fields["source"]))
+        # Text that is not valid is refused by name, later.
+        source = self.fields["source"].encode(errors="backslashreplace").decode()
+        return str(uuid.uuid5(uuid.NAMESPACE_URL, source))
 
 
 class Folder(NamedTuple):
