@@ -88,5 +88,5 @@ def _put(
     } | fields
     if dry_run:
         return Record(fields, text), "created"
-    change.replace(record_id, change.render(record_id, fields, text))
+    change.put(record_id, fields, text)
     return store.read(record_id).record, "created"

@@ -57,6 +57,6 @@ def save_summary(catalog: Catalog, source: str, session: str, title: str, conten
         fields |= {"session_id": session, "source": source, "updated": now}
         existed = store.path(record_id).exists()
         if not existed or store.read(record_id).record.content != change.redact(content):
-            change.replace(record_id, change.render(record_id, fields, content))
+            change.put(record_id, fields, content)
         record = store.read(record_id).record
     return change.saved(record, "updated" if existed else "created")

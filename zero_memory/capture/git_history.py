@@ -6,7 +6,7 @@ from pathlib import Path
 from zero_memory.capture.adrs import capture_adrs
 from zero_memory.capture.commit_messages import from_commit
 from zero_memory.capture.keeping import CaptureReport, Found, keep
-from zero_memory.errors import InvalidInputError, StoreError
+from zero_memory.errors import StoreError
 from zero_memory.model import dates
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import git, locate
@@ -56,14 +56,8 @@ def _selection(
 ) -> list[str]:
     limit = [f"--max-count={last}"] if last else []
     if commits:
-        return [*limit, "--no-walk", *(_commit(root, name) for name in commits)]
-    return [*limit, f"{_commit(root, since)}..HEAD" if since else "HEAD"]
-
-
-def _commit(root: Path, reference: str) -> str:
-    if commit := git.commit_named(root, reference):
-        return commit
-    raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
+        return [*limit, "--no-walk", *(git.require_commit(root, name) for name in commits)]
+    return [*limit, f"{git.require_commit(root, since)}..HEAD" if since else "HEAD"]
 
 
 def _log(root: Path, selection: list[str]) -> Iterator[tuple[str, str, str, list[str]]]:

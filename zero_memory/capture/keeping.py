@@ -91,6 +91,6 @@ def _save(catalog: Catalog, change: "Change", found: list[Found], dry_run: bool)
         fields |= {"scope": store.scope, "created": now, "updated": now} | origin
         records[said] = Record(fields, content)
         if not dry_run:
-            change.replace(record_id, change.render(record_id, fields, content))
+            change.put(record_id, fields, content)
             records[said] = store.read(record_id).record
     return list(records.values())

@@ -3,15 +3,13 @@
 import re
 import sys
 from collections.abc import Iterable
-from typing import Any, Protocol
+from typing import Any
 
 import click
 
+from zero_memory.model.briefs import counted as counted
 from zero_memory.model.briefs import plain as plain
-
-
-class HasJson(Protocol):
-    def to_json(self) -> dict[str, Any]: ...
+from zero_memory.model.results import HasJson
 
 
 def styled(text: str, **style: Any) -> str:
@@ -40,7 +38,3 @@ def print_json(value: object) -> None:
 
 def print_results(results: Iterable[HasJson]) -> None:
     print_json({"results": [result.to_json() for result in results]})
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -49,12 +49,14 @@ class Document(NamedTuple):
         span = self.header.spans.get(key)
         return None if span is None else span.start + FIRST_LINE
 
+    def refuse_conflict(self, remedy: str = CONFLICT_REMEDY) -> None:
+        if self.conflict_line:
+            raise UnreadableError("it has git conflict markers", remedy, line=self.conflict_line)
+
     def edited(self, changes: Mapping[str, Any], content: str | None = None) -> bytes:
         """The file with only these keys rewritten. An empty value removes its key."""
         if self.header_in_conflict:
-            raise UnreadableError(
-                "it has git conflict markers", CONFLICT_REMEDY, line=self.conflict_line
-            )
+            self.refuse_conflict()
         lines = list(self.header.lines)
         if any(not span or lines[span.start][0] in "{ \t" for span in self.header.spans.values()):
             # Indented or JSON-style front matter has no line per key to replace.

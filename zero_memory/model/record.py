@@ -37,6 +37,8 @@ KEY_ORDER = (
     "updated",
 )
 DATE_KEYS = ("created", "updated", "resolved", "started", "ended", "reopened", "time")
+# Keys that repeat a section of the text, each with its heading.
+SECTION_KEYS = (("root_cause", "Root cause"), ("fix_summary", "Fix"))
 # JSON keys that we compute. Front matter keys of the same name move under "shadowed".
 COMPUTED_KEYS = ("content", "path", "version", "markdown", "attachments", "shadowed")
 

@@ -1,12 +1,16 @@
 """What the facade returns. `to_json` is the one shape that every adapter shows."""
 
 from dataclasses import dataclass, field
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, Protocol
 
 from zero_memory.errors import UnreadableError
 from zero_memory.model.record import Fields, Record
 
 Action = Literal["created", "updated", "unchanged", "deleted", "purged", "restored"]
+
+
+class HasJson(Protocol):
+    def to_json(self) -> Fields: ...
 
 
 @dataclass(frozen=True)

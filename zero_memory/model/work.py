@@ -11,6 +11,14 @@ OPEN, IN_PROGRESS, RESOLVED = STATUSES = ("OPEN", "IN_PROGRESS", "RESOLVED")
 FINDING, RULED_OUT, RUN, ATTACHMENT = "finding", "ruled-out", "run", "attachment"
 CODE_CHANGE = "ConfirmedCodeBug"
 IDLE_SECONDS = 30 * 60
+# The proof that is shown as an image. Not SVG, because it can hold script.
+IMAGE_TYPES = {
+    ".png": "image/png",
+    ".jpg": "image/jpeg",
+    ".jpeg": "image/jpeg",
+    ".gif": "image/gif",
+    ".webp": "image/webp",
+}
 
 
 @dataclass(frozen=True)

@@ -42,6 +42,9 @@ class Change:
         fields = in_key_order({**self.redact(fields), "id": record_id})
         return document.render(fields, self.redact(content))
 
+    def put(self, record_id: str, fields: Mapping[str, Any], content: str) -> None:
+        self.replace(record_id, self.render(record_id, fields, content))
+
     def edit(
         self, file: RecordFile, changes: Mapping[str, Any], content: str | None = None
     ) -> None:

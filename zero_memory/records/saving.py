@@ -6,7 +6,7 @@ from pathlib import Path
 from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
 from zero_memory.model import dates, markdown, vocabulary
 from zero_memory.model.filters import many
-from zero_memory.model.record import Record, fingerprint
+from zero_memory.model.record import SECTION_KEYS, Record, fingerprint
 from zero_memory.model.record_file import RecordFile
 from zero_memory.model.results import Action, Saved
 from zero_memory.records.catalog import Catalog
@@ -14,7 +14,6 @@ from zero_memory.records.change import Change
 from zero_memory.records.draft import Draft
 
 _SUBJECT_WIDTH = 56
-_FINDINGS = (("root_cause", "Root cause"), ("fix_summary", "Fix"))
 # Where a statement was made is no part of it: repeating it elsewhere changes nothing.
 _CIRCUMSTANCES = ("session_id", "source", "commit", "created", "project")
 
@@ -38,9 +37,7 @@ def save(
         else:
             record_id, now = str(uuid.uuid4()), whole.fields.get("created") or dates.now()
             stamps = {"scope": change.store.scope, "created": now, "updated": now}
-            change.replace(
-                record_id, change.render(record_id, stamps | whole.fields, whole.content or "")
-            )
+            change.put(record_id, stamps | whole.fields, whole.content or "")
             change.subject = subject(f"add {whole.fields['type']}", whole.fields["title"])
         record = change.store.read(record_id).record
     return change.saved(record, action)
@@ -167,7 +164,7 @@ def _edit(
         )
     changes = draft.changes_to(record)
     content = draft.content
-    for key, heading in _FINDINGS:
+    for key, heading in SECTION_KEYS:
         if key in changes:
             text = record.content if content is None else content
             content = markdown.with_section(text, heading, changes[key])
@@ -175,7 +172,7 @@ def _edit(
     if content is None and changes.keys() <= set(incidental):
         change.also_committed.append(Path(record.path))
         return "unchanged"
-    for key, heading in _FINDINGS:
+    for key, heading in SECTION_KEYS:
         # The key repeats the section, and must not go on saying what the text has corrected.
         said = markdown.section(content or "", heading)
         if said and key in record.fields and said != markdown.section(record.content, heading):

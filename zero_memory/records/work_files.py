@@ -33,11 +33,8 @@ def session_file(session_id: str) -> str:
 def read_document(store: Store, work_id: str, relative: str) -> Document:
     try:
         document = Document.parse(store.read_bytes(work_id, relative))
-        if document.conflict_line:
-            remedy = CONFLICT_REMEDY if relative == WORK_NAME else _SESSION_CONFLICT_REMEDY
-            raise UnreadableError(
-                "it has git conflict markers", remedy, line=document.conflict_line
-            )
+        remedy = CONFLICT_REMEDY if relative == WORK_NAME else _SESSION_CONFLICT_REMEDY
+        document.refuse_conflict(remedy)
     except UnreadableError as error:
         raise error.at(error.path or store.path(work_id, relative)) from None
     return document

@@ -7,6 +7,8 @@ import os
 import subprocess
 from pathlib import Path
 
+from zero_memory.errors import InvalidInputError
+
 _PATIENCE_SECONDS = 60
 
 
@@ -37,6 +39,12 @@ def head_commit(folder: Path) -> str:
 def commit_named(folder: Path, reference: str) -> str | None:
     found = ask_git(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
     return found and found.strip()
+
+
+def require_commit(folder: Path, reference: str) -> str:
+    if commit := commit_named(folder, reference):
+        return commit
+    raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
 
 
 def changed_since(folder: Path, commit: str, *paths: str) -> list[str]:

@@ -7,6 +7,7 @@ from zero_memory.model.record import Fields, Record, digest, in_key_order, is_em
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.change import Change
 from zero_memory.records.draft import check_text
+from zero_memory.store import history
 from zero_memory.store.store import RECORD_NAME
 from zero_memory.transfer.holders import Holders
 from zero_memory.transfer.incoming import CREATED, DIFFERS, UNCHANGED, UPDATED, Foreign
@@ -77,7 +78,7 @@ class ForeignWriter:
             return imported != _source_digest(known)
         # Automatic capture leaves no digest, so only the history can tell.
         is_captured = known.text("source").startswith("adr:")
-        return not is_captured or self._store.path(known.id, "history").exists()
+        return not is_captured or self._store.path(known.id, history.FOLDER).exists()
 
 
 def _with_absent_text(incoming: Record, known: Record) -> Record:

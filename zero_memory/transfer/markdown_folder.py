@@ -6,6 +6,7 @@ from pathlib import Path
 
 from zero_memory.errors import UnreadableError
 from zero_memory.model import adr, markdown
+from zero_memory.model.document import Document
 from zero_memory.model.encoding import decode
 from zero_memory.model.limits import RECORD_BYTES
 from zero_memory.model.record import digest
@@ -56,7 +57,8 @@ def _read(file: Path, root: Path, kind: str | None, options: Options) -> Foreign
     data = files.read_bytes(file, RECORD_BYTES)
     if options.encoding:
         data = decode(data, options.encoding).text.encode()
-    document = notes.parse_markdown(data)
+    document = Document.parse(data)
+    document.refuse_conflict()
     text = document.content
     if notes.is_memory_index(file.name, text):
         return "an index of other notes"

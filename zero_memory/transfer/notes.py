@@ -4,9 +4,8 @@ import re
 from contextlib import suppress
 from pathlib import PurePosixPath
 
-from zero_memory.errors import UnreadableError
 from zero_memory.model import markdown
-from zero_memory.model.document import CONFLICT_REMEDY, Document
+from zero_memory.model.document import Document
 from zero_memory.model.record import Fields
 from zero_memory.model.record_file import typed
 from zero_memory.model.vocabulary import PERSONAL, PROJECT, nearest_type
@@ -14,14 +13,6 @@ from zero_memory.transfer.incoming import Foreign
 from zero_memory.transfer.json_rows import Row
 
 _PERSONAL_TYPES = ("user", "feedback")
-
-
-def parse_markdown(data: bytes) -> Document:
-    document = Document.parse(data)
-    if document.conflict_line:
-        cause = "it has git conflict markers"
-        raise UnreadableError(cause, CONFLICT_REMEDY, line=document.conflict_line)
-    return document
 
 
 def read_note(document: Document, name: str, source: str) -> Foreign | None:

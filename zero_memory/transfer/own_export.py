@@ -10,6 +10,7 @@ from zero_memory.model import document
 from zero_memory.model.record import COMPUTED_KEYS, Fields, in_key_order
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
+from zero_memory.store import locate
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.transfer.exporting import read_folder
 from zero_memory.transfer.incoming import Batch, Folder
@@ -37,7 +38,7 @@ def read_json_export(export: Fields) -> Batch:
 
 
 def read_store_folder(root: Path) -> Batch:
-    config = StoreConfig.load(root / "config.toml")
+    config = StoreConfig.load(root / locate.CONFIG_NAME)
     batch = Batch(config={"project": config.project, "language": config.language})
     for store in (Store(root), Store(root / PERSONAL, PERSONAL)):
         for record_id in (

@@ -9,6 +9,7 @@ from zero_memory.model.encoding import decode
 from zero_memory.model.limits import ATTACHMENT_BYTES, LOG_BYTES
 from zero_memory.model.logs import LogBuffer
 from zero_memory.model.record import Fields
+from zero_memory.model.work import IMAGE_TYPES
 from zero_memory.store.files import read_bytes
 from zero_memory.work.junit import count_report
 
@@ -19,7 +20,6 @@ TEST_LOG, JUNIT, DIFF, TRACE, SCREENSHOT = KINDS = (
     "trace",
     "screenshot",
 )
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
 class Attachment(NamedTuple):
@@ -39,7 +39,7 @@ def read_attachment(path: Path, kind: str | None) -> Attachment:
         raise NotFoundError(f"{path} does not exist. Check the path.") from None
     if not data.strip():
         raise UnreadableError("the file is empty", "Attach one that shows something.").at(path)
-    text = None if path.suffix.lower() in _IMAGES else _as_text(data)
+    text = None if path.suffix.lower() in IMAGE_TYPES else _as_text(data)
     kind = kind or _kind(path, text)
     fields: Fields = {"type": kind}
     if kind == JUNIT:
@@ -65,7 +65,7 @@ def _as_text(data: bytes) -> str | None:
 
 def _kind(path: Path, text: str | None) -> str:
     if text is None:
-        return SCREENSHOT if path.suffix.lower() in _IMAGES else TRACE
+        return SCREENSHOT if path.suffix.lower() in IMAGE_TYPES else TRACE
     if text.lstrip().startswith("<") and "<testsuite" in text[:2000]:
         return JUNIT
     if path.suffix in (".patch", ".diff") or text.startswith("diff --git"):

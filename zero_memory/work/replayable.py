@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from zero_memory.errors import InvalidInputError
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PROJECT
@@ -41,8 +40,7 @@ def commands_of(record: Record) -> list[Command]:
 
 def _touched_since(records: Sequence[Record], store: Path, reference: str) -> list[Record]:
     root = locate.project_root(store)
-    if not (commit := git.commit_named(root, reference)):
-        raise InvalidInputError(f"git knows no commit {reference!r}. Name a branch, tag or commit.")
+    commit = git.require_commit(root, reference)
     changed = {*git.changed_since(root, commit), *git.untracked_files(root)}
 
     def may_be_touched(record: Record) -> bool:

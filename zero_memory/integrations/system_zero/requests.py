@@ -1,12 +1,11 @@
 """What other modules ask for on the bus. It lies in the work tree, so nothing personal is on it."""
 
-import re
-
 from zero_memory.errors import InvalidInputError
 from zero_memory.integrations.system_zero.bus import Event
 from zero_memory.memory import Memory
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.vocabulary import PROJECT
+from zero_memory.store.code import is_commit_id
 
 _MOST_RESULTS = 50
 
@@ -43,7 +42,7 @@ def search(memory: Memory, event: Event) -> Fields:
 
 def commit_of(event: Event) -> str:
     sha = _text(event.payload, "sha") or ""
-    if not re.fullmatch(r"[0-9a-f]{7,64}", sha):
+    if not is_commit_id(sha):
         raise InvalidInputError('Give "sha" as the hash of a commit.')
     return sha
 

@@ -7,18 +7,11 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from zero_memory.model.record import Fields
+from zero_memory.model.work import IMAGE_TYPES
 from zero_memory.web.api.shapes import Body, Filters, Limit, Offset, Results, Scope, results
 from zero_memory.web.dependencies import OpenMemory
 
 router = APIRouter(prefix="/api/records", tags=["records"])
-# SVG is not among them, because it can hold script.
-_IMAGES = {
-    ".png": "image/png",
-    ".jpg": "image/jpeg",
-    ".jpeg": "image/jpeg",
-    ".gif": "image/gif",
-    ".webp": "image/webp",
-}
 
 
 class _Parts(Body):
@@ -100,7 +93,7 @@ def proof_file(memory: OpenMemory, id: str, file: str) -> Response:
     """A file of a case or a Work item: as an image, as plain text, or to download."""
     data, name = memory.proof_file(id, file), PurePosixPath(file)
     headers = {"Content-Security-Policy": "sandbox; default-src 'none'"}
-    kind = _IMAGES.get(name.suffix.lower(), "text/plain")
+    kind = IMAGE_TYPES.get(name.suffix.lower(), "text/plain")
     if kind == "text/plain" and b"\0" in data:
         kind = "application/octet-stream"
         headers["Content-Disposition"] = f"attachment; filename*=UTF-8''{quote(name.name)}"

@@ -1,13 +1,13 @@
 """Parameters and answers that several routes share."""
 
 from collections.abc import Iterable
-from typing import Annotated, Any, Literal, Protocol
+from typing import Annotated, Any, Literal
 
 from fastapi import Depends, Query
 from pydantic import BaseModel, ConfigDict
 
 from zero_memory.model.filters import FilterArguments
-from zero_memory.model.record import Fields
+from zero_memory.model.results import HasJson
 
 MOST_RESULTS = 200
 Scope = Literal["project", "personal"]
@@ -26,11 +26,7 @@ class Results(BaseModel):
     results: list[dict[str, Any]]
 
 
-class _HasJson(Protocol):
-    def to_json(self) -> Fields: ...
-
-
-def results(items: Iterable[_HasJson]) -> Results:
+def results(items: Iterable[HasJson]) -> Results:
     return Results(results=[item.to_json() for item in items])
 
 

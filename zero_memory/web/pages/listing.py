@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from zero_memory.model.briefs import counted
 from zero_memory.model.logs import without_escapes
 
 _HEAD, _TAIL, _DIFF_LINES = 40, 120, 400
@@ -42,7 +43,7 @@ def _listing(text: str, head: int, tail: int, is_diff: bool) -> Listing:
         for row in rows
     ]
     if left_out:
-        lines.insert(head, Line("gap", f"… {left_out:,} more line{'s' * (left_out > 1)} …"))
+        lines.insert(head, Line("gap", f"… {counted(left_out, 'more line')} …"))
     return Listing(lines, bool(left_out) or any(len(row) > _WIDEST for row in rows))
 
 

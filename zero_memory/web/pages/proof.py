@@ -6,10 +6,10 @@ from zero_memory.errors import NotFoundError, ZeroMemoryError
 from zero_memory.memory import Memory
 from zero_memory.model.checksum import checksum
 from zero_memory.model.record import Fields, Record
+from zero_memory.model.work import IMAGE_TYPES
 from zero_memory.web.pages.listing import Listing, diff_listing, log_listing
 
 _MOST_READ = 20
-_IMAGES = (".png", ".jpg", ".jpeg", ".gif", ".webp")
 
 
 class Proof(NamedTuple):
@@ -35,7 +35,7 @@ def _read(memory: Memory, record_id: str, entry: Fields) -> Proof:
         return Proof(entry, False, f"This file cannot be read: {error}")
     is_intact = entry.get("sha256") in (None, checksum(data))
     fault = "" if is_intact else "This file has changed since it was recorded."
-    is_image = name.lower().endswith(_IMAGES)
+    is_image = name.lower().endswith(tuple(IMAGE_TYPES))
     if is_image or b"\0" in data:
         return Proof(entry, fault=fault, is_image=is_image)
     is_diff = entry.get("type") == "diff" or name.endswith((".patch", ".diff"))

@@ -9,7 +9,7 @@ from markdown_it.token import Token
 from markupsafe import Markup
 
 from zero_memory.model import markdown
-from zero_memory.model.record import Record
+from zero_memory.model.record import SECTION_KEYS, Record
 from zero_memory.web.pages import pasted
 
 _LINKABLE = ("http://", "https://", "mailto:")
@@ -27,7 +27,7 @@ def prose(text: str, from_jira: bool = False) -> Markup:
 def record_prose(record: Record) -> Markup:
     """With the root cause and the fix, even where only the front matter has them."""
     html = prose(record.content, record.text("source").startswith("jira:"))
-    for key, heading in (("root_cause", "Root cause"), ("fix_summary", "Fix")):
+    for key, heading in SECTION_KEYS:
         if record.text(key) and not markdown.section(record.content, heading):
             html += prose(f"## {heading}\n\n{record.text(key)}")
     return html

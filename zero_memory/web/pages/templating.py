@@ -6,7 +6,7 @@ from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
 from zero_memory.memory import Memory
-from zero_memory.model import markdown, vocabulary
+from zero_memory.model import briefs, markdown, vocabulary
 from zero_memory.web.pages import addresses
 from zero_memory.web.pages.prose import prose, record_prose
 
@@ -15,10 +15,6 @@ def page(name: str, memory: Memory, status: int = 200, **values: object) -> HTML
     template = _TEMPLATES.get_template(f"{name}.html")
     html = template.render(values, page=name, memory=memory, status=status)
     return HTMLResponse(html.encode(errors="replace"), status)
-
-
-def _counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'s' * (number != 1)}"
 
 
 def _duration(seconds: int) -> str:
@@ -44,7 +40,7 @@ _TEMPLATES.filters.update(
     prose=prose,
     record_prose=record_prose,
     one_line=markdown.one_line,
-    counted=_counted,
+    counted=briefs.counted,
     duration=_duration,
     command_line=_command_line,
 )
