@@ -23,7 +23,7 @@ def export_json(catalog: Catalog, personal: bool) -> Fields:
     for store, folder in _folders(catalog, personal):
         attachments = {name: _packed(data) for name, data in folder.files.items()}
         try:
-            record = store.read(folder.id).record
+            record, document, _ = store.read(folder.id)
         except (FileNotFoundError, UnreadableError) as error:
             if isinstance(error, UnreadableError):
                 catalog.feedback.warn(f"{error} It is exported as it is, under other_folders.")
@@ -32,7 +32,7 @@ def export_json(catalog: Catalog, personal: bool) -> Fields:
         if "text" in attachments[RECORD_NAME]:
             markdown = attachments.pop(RECORD_NAME)["text"]
         else:
-            markdown = store.read(folder.id).document.edited({}).decode()
+            markdown = document.edited({}).decode()
         place: Fields = {"path": f"cases/{folder.id}/{RECORD_NAME}"}
         if sessions := readable_sessions(store, folder.id):
             place["sessions"] = [session.to_json() for session in sessions]

@@ -11,7 +11,9 @@ from zero_memory.model.signature import Signature
 from zero_memory.model.tracebacks import read_signature
 from zero_memory.model.work import CODE_CHANGE, FINDING, RESOLVED, RULED_OUT, Work
 from zero_memory.records import proof_check, work_files
+from zero_memory.records.change import Change
 from zero_memory.store import code, git, locate
+from zero_memory.store.store import Store
 from zero_memory.work import carrying, evidence
 from zero_memory.work.attachments import DIFF
 from zero_memory.work.case_text import case_text
@@ -50,7 +52,7 @@ def write_case(journal: Journal, verdict: Verdict) -> None:
     work = journal.work
     # Keys that people or an import added, such as a topic, still hold.
     kept = {key: value for key, value in earlier.fields.items() if key != "source_digest"}
-    case = kept | _case_fields(journal, verdict, found, earlier)
+    case = kept | _case_fields(change, work, verdict, found, earlier)
     description, added = carrying.peoples_text(earlier, work.description.strip())
     text = case_text(description, case, _notes(work, FINDING), added)
     data = change.render(work.id, case, text)
@@ -84,9 +86,8 @@ def _with_diff(
 
 
 def _case_fields(
-    journal: Journal, verdict: Verdict, found: evidence.Evidence, earlier: Record
+    change: Change, work: Work, verdict: Verdict, found: evidence.Evidence, earlier: Record
 ) -> Fields:
-    work, change = journal.work, journal.change
     root = locate.project_root(change.store.root)
     now, commit = dates.now(), git.head_commit(root)
     return {
@@ -108,7 +109,7 @@ def _case_fields(
         "commit": commit,
         "created": earlier.text("created") or now,
         "updated": now,
-        "signature": _signature(journal, found, earlier).to_fields(),
+        "signature": _signature(change.store, work, found, earlier).to_fields(),
         "ruled_out": _notes(work, RULED_OUT),
         "file_digests": code.file_digests(root, verdict.files),
     } | _circumstances(verdict, found, commit)
@@ -157,12 +158,11 @@ def _circumstances(verdict: Verdict, found: evidence.Evidence, commit: str) -> F
     }
 
 
-def _signature(journal: Journal, found: evidence.Evidence, earlier: Record) -> Signature:
-    work = journal.work
+def _signature(store: Store, work: Work, found: evidence.Evidence, earlier: Record) -> Signature:
     signature = read_signature(work.description)
     for name in found.symptoms:
         with suppress(OSError):
-            log = journal.change.store.path(work.id, name).read_bytes()
+            log = store.path(work.id, name).read_bytes()
             signature = signature.merged(read_signature(log.decode(errors="replace")))
     # If the proof ran only some of the tests that failed, the others may have other causes.
     passing = " ".join(evidence.describe(entry) for entry in found.proof if "verified_by" in entry)

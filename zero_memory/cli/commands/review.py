@@ -7,6 +7,7 @@ from zero_memory.cli import options
 from zero_memory.cli.output import plain, print_results, say, styled
 from zero_memory.cli.views import print_saved, rows
 from zero_memory.model.briefs import facts
+from zero_memory.model.record import Record
 
 if TYPE_CHECKING:
     from zero_memory.capture.inbox import Inbox
@@ -47,13 +48,13 @@ def command(
     elif not (guesses := inbox.list()):
         say("The inbox is empty.")
     elif sys.stdin.isatty():
-        _go_through(inbox)
+        _go_through(inbox, guesses)
     else:
         click.echo(rows(guesses))
 
 
-def _go_through(inbox: "Inbox") -> None:
-    for guess in inbox.list():
+def _go_through(inbox: "Inbox", guesses: list[Record]) -> None:
+    for guess in guesses:
         click.echo(f"\n{styled(guess.title, bold=True)}\n{styled(facts(guess), dim=True)}")
         click.echo(plain(guess.content))
         choice = click.prompt(
