@@ -43,6 +43,13 @@ class BusyError(StoreError):
     code = "busy"
 
 
+class GitError(ZeroMemoryError):
+    """git is missing, or could not answer."""
+
+    code = "git_error"
+    exit_code = 2
+
+
 class UnreadableError(ZeroMemoryError):
     """A file cannot be understood. It is left as it is."""
 

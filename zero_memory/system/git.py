@@ -1,6 +1,6 @@
-"""Read-only questions to git.
+"""Runs git. A failure is an error, unless the caller names it as one that it expects.
 
-They are asked on the way to search hits, where importing GitPython would double the time.
+git is asked on the way to search hits, where importing GitPython would double the time.
 """
 
 import os
@@ -11,25 +11,84 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from zero_memory.errors import InvalidInputError
+from zero_memory.errors import GitError, InvalidInputError
 from zero_memory.model.limits import MIB
+from zero_memory.system.repository import git_root
 
 _PATIENCE_SECONDS = 60
+# The user's settings must not change what git prints, or how far it looks.
+_SETTINGS = ("core.quotepath=off", "color.ui=never", "color.grep=never", "submodule.recurse=false")
+# A hook or an alias is given these. We name the repository by its folder instead.
+_LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
+# These say what is being committed or pushed, and hold only for the repository that we started in.
+_CONTENTS = ("GIT_INDEX_FILE", "GIT_OBJECT_DIRECTORY", "GIT_ALTERNATE_OBJECT_DIRECTORIES")
+
+
+def run(folder: Path, *arguments: str, stdin: bytes = b"") -> str:
+    """What git prints. Raises `GitError` if git is missing or fails."""
+    return _checked(folder, arguments, stdin, (0,)).stdout.decode(errors="replace")
+
+
+def try_run(folder: Path, *arguments: str, no: int = 1) -> str | None:
+    """As `run`, but None if git exits with `no`, by which that command answers in the negative."""
+    done = _checked(folder, arguments, b"", (0, no))
+    return None if done.returncode else done.stdout.decode(errors="replace")
+
+
+def run_bytes(folder: Path, *arguments: str, stdin: bytes = b"", ok: Iterable[int] = (0,)) -> bytes:
+    return _checked(folder, arguments, stdin, ok).stdout
+
+
+def names(folder: Path, *arguments: str, ok: Iterable[int] = (0,)) -> list[str]:
+    """The entries that a command prints with `-z`. A file's name need not be UTF-8."""
+    output = run_bytes(folder, *arguments, ok=ok)
+    return [os.fsdecode(name) for name in output.split(b"\0") if name]
+
+
+def environment(folder: Path) -> dict[str, str]:
+    """For a process that runs in `folder`, so that git there means that folder's repository."""
+    variables = {name: value for name, value in os.environ.items() if name not in _LOCATION}
+    inherited = [name for name in _CONTENTS if name in variables]
+    if inherited and git_root(folder.resolve()) != git_root(Path.cwd()):
+        return {name: value for name, value in variables.items() if name not in inherited}
+    if "GIT_INDEX_FILE" in variables:
+        variables["GIT_INDEX_FILE"] = os.path.abspath(variables["GIT_INDEX_FILE"])
+    return variables
+
+
+def _checked(
+    folder: Path, arguments: tuple[str, ...], stdin: bytes, ok: Iterable[int]
+) -> "subprocess.CompletedProcess[bytes]":
+    with start_git(folder, *arguments, stdin=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        try:
+            output, complaint = process.communicate(stdin)
+        finally:
+            process.kill()
+    if process.returncode not in ok:
+        raise failure(folder, arguments, complaint)
+    return subprocess.CompletedProcess(arguments, process.returncode, output)
+
+
+def failure(folder: Path, arguments: Iterable[str], complaint: bytes) -> GitError:
+    """git's own words name the cause, and often the remedy."""
+    command = next(word for word in arguments if word[0] != "-" and "=" not in word)
+    said = " ".join(complaint.decode(errors="replace").split()).rstrip(".")
+    if "safe.directory" in said:
+        remedy = "git trusts only folders that you own"
+    elif "promisor" in said or "lazy fetch" in said:
+        remedy = "This is a partial clone. Get the rest with `git fetch --refetch --no-filter`"
+    else:
+        remedy = "Check the repository with `git status` and `git fsck`"
+    return GitError(f"`git {command}` failed in {folder}: {said or 'no message'}. {remedy}.")
 
 
 def ask_git(
     folder: Path, *arguments: str, patience: float | None = _PATIENCE_SECONDS
 ) -> str | None:
-    """What git prints, or None if it is missing or fails."""
     try:
-        with start_git(folder, *arguments) as process:
-            try:
-                output, _ = process.communicate(timeout=patience)
-            finally:
-                process.kill()
-    except (OSError, ValueError, subprocess.TimeoutExpired):
+        return run(folder, *arguments)
+    except (GitError, ValueError):
         return None
-    return output.decode(errors="replace") if process.returncode == 0 else None
 
 
 def start_git(
@@ -37,17 +96,20 @@ def start_git(
     *arguments: str,
     stdin: int | IO[bytes] = subprocess.DEVNULL,
     stdout: int | IO[bytes] = subprocess.PIPE,
+    stderr: int | IO[bytes] = subprocess.DEVNULL,
 ) -> "subprocess.Popen[bytes]":
-    command = ["git", "-c", "core.quotepath=off", "--no-optional-locks", "--literal-pathspecs"]
-    return subprocess.Popen(
-        [*command, *arguments],
-        cwd=folder,
-        stdin=stdin,
-        stdout=stdout,
-        stderr=subprocess.DEVNULL,
-        # A partial clone would otherwise fetch a missing object from the network.
-        env={**os.environ, "GIT_NO_LAZY_FETCH": "1"},
-    )
+    settings = [word for setting in _SETTINGS for word in ("-c", setting)]
+    command = ["git", *settings, "--no-optional-locks", "--literal-pathspecs", *arguments]
+    # A partial clone would otherwise fetch a missing object from the network.
+    variables = environment(folder) | {"GIT_NO_LAZY_FETCH": "1"}
+    try:
+        return subprocess.Popen(
+            command, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr, env=variables
+        )
+    except OSError as error:
+        raise GitError(
+            f"Cannot run git in {folder}: {error.strerror}. Install git, and put it on the PATH."
+        ) from error
 
 
 def let_run_ahead(output: IO[bytes]) -> None:
