@@ -18,10 +18,11 @@ from zero_memory.model.vocabulary import topic_key
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.change import changing
 from zero_memory.records.proof_check import folder_problems
+from zero_memory.records.uncommitted import uncommitted_lines
 from zero_memory.records.work_files import WORK_NAME, session_file, session_ids
 from zero_memory.store import history, locate
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import git
+from zero_memory.system import git, repository
 
 _README = "readme.md"
 
@@ -40,7 +41,7 @@ def examine(catalog: Catalog) -> list[Problem]:
             problems.append(Problem.of(error))
             continue
         problems += [*faults, *_misplaced(store), *_duplicate_topics(records, project)]
-    return problems
+    return problems + uncommitted_lines(catalog.shared, locate.project_root(catalog.shared.root))
 
 
 def fold_duplicate_topics(catalog: Catalog) -> None:
@@ -97,10 +98,15 @@ def _fenced_conflicts(store: Store, record_id: str) -> Iterator[Problem]:
 
 def _before_line_came(path: Path, line: int) -> str:
     """The file as git had it before this line was written. Empty if git does not know."""
-    options = ("--porcelain", "--no-textconv", f"-L{line},{line}")
-    blame = git.ask_git(path.parent, "blame", *options, "--", path.name) or ""
+    folder = path.parent
+    if not (repository.git_root(folder) and git.head_commit(folder)):
+        return ""
+    if not git.run(folder, "ls-files", "--", path.name):
+        return ""
+    options = ("--porcelain", "--no-textconv", "--ignore-revs-file=", f"-L{line},{line}")
+    blame = git.run(folder, "blame", *options, "--", path.name)
     previous = re.search(r"^previous (\w+) ", blame, re.MULTILINE)
-    with closing(git.Blobs(path.parent)) as blobs, suppress(UnreadableError):
+    with closing(git.Blobs(folder)) as blobs, suppress(UnreadableError):
         return _text((previous and blobs.read(f"{previous[1]}:./{path.name}")) or b"")
     return ""
 
