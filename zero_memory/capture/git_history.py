@@ -95,11 +95,10 @@ def _log(root: Path, selection: list[str]) -> Iterator[tuple[str, str, str, list
         "--name-only",
         "--no-renames",
         "--no-show-signature",
+        "--encoding=UTF-8",
         "-z",
     )
-    output = git.ask_git(root, "log", *shape, *selection, "--", patience=None)
-    if output is None:
-        raise StoreError(f"`git log` failed in {root}. Run it there to see why.")
+    output = git.run(root, "log", *shape, *selection, "--")
     for entry in output.split(f"\0{_START}")[1:]:
         commit, date, message, *names = entry.split("\0")
         moment = dates.tidy(date) if dates.is_iso(date) else dates.now()

@@ -11,6 +11,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory.errors import GitError
 from zero_memory.model.record import digest, is_commit_id
 from zero_memory.store import locate
 from zero_memory.store.store import Store
@@ -104,7 +105,8 @@ class InboxFolders:
             if folders.key_of(store) == folder.name and store.parent.is_dir():
                 if str(store) == here.path:
                     return here
-                return Checkout.at(store)._replace(commits=(git.head_commit(store.parent),))
+                with suppress(GitError):  # it may be another user's
+                    return Checkout.at(store)._replace(commits=(git.head_commit(store.parent),))
         return None
 
     def _related(self, others: dict[Path, Checkout]) -> dict[Path, Checkout]:
@@ -124,7 +126,8 @@ class InboxFolders:
         present = _commits_in(here.root, asked)
         if os.path.isabs(here.origin):
             # A shallow clone lacks the commits that the folder it came from has.
-            present |= _commits_in(Path(here.origin), asked)
+            with suppress(GitError):  # that folder may be gone, or another user's
+                present |= _commits_in(Path(here.origin), asked)
         return {
             folder: other
             for folder, other in others.items()
@@ -148,8 +151,8 @@ def _commits_in(root: Path, commits: list[str]) -> set[str]:
     found: set[str] = set()
     for start in range(0, len(wanted), _COMMITS_AT_ONCE):
         some = wanted[start : start + _COMMITS_AT_ONCE]
-        listed = git.ask_git(root, "rev-list", "--no-walk", "--ignore-missing", *some, "--")
-        found.update((listed or "").split())
+        listed = git.run(root, "rev-list", "--no-walk", "--ignore-missing", *some, "--")
+        found.update(listed.split())
     return found
 
 

@@ -6,7 +6,7 @@ import platform
 import re
 import time
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import closing, suppress
 from dataclasses import dataclass, field, replace
 from functools import cache, cached_property
 
@@ -69,8 +69,10 @@ class Clone:
     @cached_property
     def hidden(self) -> set[str]:
         """Records that a sparse checkout leaves out. They are not deleted."""
-        listed = git.ask_git(self._root, "ls-files", "-t", "-z", "--", str(self._store.cases)) or ""
-        return _ids(name for name in listed.split("\0") if name.startswith("S "))
+        if not self._head:
+            return set()
+        listed = git.names(self._root, "ls-files", "-t", "-z", "--", str(self._store.cases))
+        return _ids(name for name in listed if name.startswith("S "))
 
     def _changed(self, record_id: str, record: Record | None) -> float:
         """An edit by hand leaves `updated` as it was, so its commit counts too."""
@@ -89,10 +91,13 @@ class Clone:
         with suppress(UnreadableError):
             for revision in history.revisions(self._store, record_id):
                 yield self._store.read_bytes(record_id, revision.file)
+        if not self._head:
+            return
         path = (self._store.cases / record_id / RECORD_NAME).relative_to(self._root).as_posix()
-        commits = git.ask_git(self._root, "rev-list", f"-{_COMMITS_READ}", "HEAD", "--", path)
-        for commit in (commits or "").split():
-            yield (git.ask_git(self._root, "cat-file", "blob", f"{commit}:{path}") or "").encode()
+        commits = git.run(self._root, "rev-list", f"-{_COMMITS_READ}", "HEAD", "--", path)
+        with closing(git.Blobs(self._root)) as blobs:
+            for commit in commits.split():
+                yield blobs.read(f"{commit}:{path}") or b""
 
     @cached_property
     def _commit_time(self) -> float:
@@ -100,7 +105,7 @@ class Clone:
         return self._last_commit_time() + 1
 
     def _last_commit_time(self, *paths: str) -> float:
-        shown = git.ask_git(
+        shown = git.run(
             self._root, "log", "-1", "--no-show-signature", "--format=%ct", "--", *paths
         )
         return float(shown or 0)
@@ -113,15 +118,15 @@ class Clone:
     def _uncommitted(self) -> set[str]:
         """Ignored files count too: no other clone has them."""
         cases = str(self._store.cases)
-        others = git.ask_git(self._root, "ls-files", "--others", "-z", "--", cases) or ""
-        names = [*git.changed_since(self._root, "HEAD", cases), *others.split("\0")]
-        return _ids(names)
+        others = git.names(self._root, "ls-files", "--others", "-z", "--", cases)
+        return _ids([*git.changed_since(self._root, "HEAD", cases), *others])
 
     def _is_ancestor(self, commit: str) -> bool:
         if not commit:
             return True
-        question = ("merge-base", "--is-ancestor", commit, "HEAD")
-        return is_commit_id(commit) and git.ask_git(self._root, *question) is not None
+        if not (self._head and is_commit_id(commit) and git.commit_named(self._root, commit)):
+            return False
+        return git.try_run(self._root, "merge-base", "--is-ancestor", commit, "HEAD") is not None
 
 
 def _ids(paths: Iterable[str]) -> set[str]:

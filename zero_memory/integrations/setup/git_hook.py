@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zero_memory.errors import ConflictError, InvalidInputError
 from zero_memory.integrations.setup.file_edit import CannotEditError, FileEdit, name_of, read_text
-from zero_memory.system.git import ask_git
+from zero_memory.system import git, repository
 
 _NEXT_STEP = "New commits are captured from now on. `zero capture git` reads the earlier ones."
 # A rebase replays commits that were seen before, and a write in its middle could stop it.
@@ -111,11 +111,9 @@ def _plan_script(root: Path, path: Path, *, remove: bool) -> FileEdit:
 
 def _hook_file(root: Path) -> Path:
     """Git knows about core.hooksPath, and that worktrees share their hooks."""
-    said = ask_git(root, "rev-parse", "--git-path", "hooks")
-    if said is None:
-        raise InvalidInputError(
-            f"Git finds no repository at {root}. Check that git is installed, and run `git init`."
-        )
+    if not repository.git_root(root):
+        raise InvalidInputError(f"Git finds no repository at {root}. Run `git init`.")
+    said = git.run(root, "rev-parse", "--git-path", "hooks")
     folder = (root / said.rstrip("\n")).resolve()
     # husky 9 regenerates `_`, whose scripts run the user's files one folder up.
     is_husky = folder.name == "_" and (folder.parent.name == ".husky" or (folder / "h").exists())
@@ -129,7 +127,7 @@ def _text(path: Path) -> str:
 
 
 def _is_shared(root: Path, path: Path) -> bool:
-    setting = ask_git(root, "config", "--show-scope", "--get", "core.hooksPath") or ""
+    setting = git.try_run(root, "config", "--show-scope", "--get", "core.hooksPath") or ""
     return setting.startswith(("global", "system")) and not path.is_relative_to(root)
 
 

@@ -9,8 +9,8 @@ from zero_memory.integrations.system_zero.installation import Layout, SystemZero
 from zero_memory.memory import Memory
 from zero_memory.model.redaction import Redactor
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
+from zero_memory.system import git
 from zero_memory.system.files import write_atomically
-from zero_memory.system.git import ask_git
 
 _SCHEMA = Path(__file__).with_name("proposals.schema.json")
 _MESSAGE_LENGTH = 8000
@@ -27,7 +27,8 @@ The commit message:
 
 
 def propose_from_commit(memory: Memory, layout: Layout, sha: str) -> None:
-    message = ask_git(layout.root, "show", "--no-patch", "--format=%B", sha, "--")
+    commit = git.require_commit(layout.root, sha)
+    message = git.run(layout.root, "log", "-1", "--no-show-signature", "--format=%B", commit, "--")
     if message and not message.startswith(SUBJECT_PREFIX):
         for title, content, kind in _observations(_answer(layout, sha, message)):
             memory.inbox.propose(title, content, kind, source=f"sz-llm:{sha[:12]}")
