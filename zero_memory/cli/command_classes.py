@@ -1,10 +1,14 @@
 """What click lacks: ordered and lazy groups, and commands that take another after `--`."""
 
+import signal
 from collections.abc import Mapping
 from importlib import import_module
 from typing import Any
 
 import click
+
+from zero_memory.cli.output import say_error
+from zero_memory.errors import ZeroMemoryError
 
 _WRAPPED = "zero_memory.wrapped"
 
@@ -71,6 +75,28 @@ class WrappingCommand(click.Command):
 
     def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
         return [*super().collect_usage_pieces(ctx), "-- COMMAND..."]
+
+
+class GateCommand(click.Command):
+    """Its exit code 1 means a finding and nothing else, so whatever keeps it from one gives 2."""
+
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except (click.UsageError, click.exceptions.Exit):
+            raise
+        except (KeyboardInterrupt, click.Abort):
+            ctx.exit(128 + signal.SIGINT)
+        except (ZeroMemoryError, OSError, click.ClickException) as error:
+            say_error(str(error))
+        except MemoryError:
+            say_error("Out of memory. Raise the limit, or check a smaller change.")
+        except Exception:
+            import traceback
+
+            traceback.print_exc()
+            say_error("zero-memory failed, so nothing is known. Please report the lines above.")
+        raise click.exceptions.Exit(2)
 
 
 def wrapped_command() -> list[str]:

@@ -66,9 +66,17 @@ class Cases:
     def with_version(self, version: str) -> Record | None:
         return next(iter(self.with_label(labels.diff_label(version))), None)
 
-    def resolved_at(self, commit: str) -> list[Record]:
-        """Their fixes may not have been committed yet."""
-        return self.with_label(labels.resolved_at_label(commit)) if self.versions else []
+    def resolved_here(self) -> list[Record]:
+        """At a commit where this work tree has been. Their fixes may not be committed yet."""
+        if not (self.versions and self._history.head):
+            return []
+        visited = git.run(self._blobs.folder, "rev-list", "--walk-reflogs", "HEAD", "--").split()
+        commits = {self._history.head, *visited}
+        return self.with_label(*map(labels.resolved_at_label, commits))
+
+    def was_committed(self, case: Record) -> bool:
+        """On any branch."""
+        return bool(self.commit_of(case) or self._find_commit(case, "--branches"))
 
     def patch(self, case: Record) -> str:
         store = self._catalog.store_for(case.scope)
@@ -92,7 +100,7 @@ class Cases:
         name = f"commit of {case.version}"
         if (noted := self._database.note(name)) and noted[0] == head:
             return str(noted[1])
-        commit = self._find_commit(case)
+        commit = self._find_commit(case, "HEAD")
         self._database.keep_note(name, [head, commit])
         return commit
 
@@ -113,11 +121,11 @@ class Cases:
         cases = filter(None, (self.with_version(version) for (version,) in alike))
         return next((case for case in cases if self.commit_of(case) == commit), None)
 
-    def with_label(self, label: str) -> list[Record]:
+    def with_label(self, *names: str) -> list[Record]:
         if not self._catalog.has_records:
             return []
         found = self._catalog.index.ask(
-            lambda index: list(map(index.record, index.newest_first(index.labelled([label]))))
+            lambda index: list(map(index.record, index.newest_first(index.labelled(names))))
         )
         return [case for case in found if not self._catalog.is_foreign(case)]
 
@@ -126,7 +134,7 @@ class Cases:
 
         return read_patch(unix_lines(self.patch(case)))
 
-    def _find_commit(self, case: Record) -> str:
+    def _find_commit(self, case: Record, tips: str) -> str:
         """The first after which the fix is in place, of those that touch its code."""
         from zero_memory.fixes import state
         from zero_memory.fixes.commits import read_commits
@@ -145,8 +153,8 @@ class Cases:
 
         root, paths = self._blobs.folder, sorted({edit.path for edit in edits})[:_MOST_FILES]
         own = set[int]().union(*keys_by_file(self._files(case)).values())
-        selection = ["--no-merges", f"--max-count={_MOST_COMMITS}", "HEAD", *self._before(case)]
-        hashes = (git.ask_git(root, "rev-list", *selection, "--", *paths) or "").split()[::-1]
+        selection = ["--no-merges", f"--max-count={_MOST_COMMITS}", tips, *self._before(case)]
+        hashes = git.run(root, "rev-list", *selection, "--", *paths).split()[::-1]
         with closing(read_commits(root, hashes)) as commits:
             for commit in commits:
                 keys = keys_by_file(file for file in commit.files if file.path in paths)

@@ -40,7 +40,7 @@ class CodeChange:
             if before(path) != after(path)
             and (after(path) or before(path)) not in moved
             and not is_generated(after(path) or before(path))
-            and path not in self.before.too_large | self.after.too_large
+            and path not in self.before.unread | self.after.unread
         ]
 
     @cached_property
@@ -77,7 +77,7 @@ class CodeChange:
             for path, name, body in old
             if (path, name) in fewer
             and (path, name, body) not in kept
-            and path not in self.after.too_large
+            and path not in self.after.unread
             and not any(name == other[1] or _is_same_test(body, other[2]) for other in added)
         ]
 

@@ -1,8 +1,8 @@
 """Finds the fixes that a change undoes or rewrites, and the tests that it takes from them."""
 
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import closing
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -12,11 +12,12 @@ from zero_memory.fixes.change import CodeChange, live_tests
 from zero_memory.fixes.database import file_name
 from zero_memory.fixes.fix import Fix, test_name
 from zero_memory.fixes.intent import Intent
-from zero_memory.fixes.known import KnownFixes
+from zero_memory.fixes.known import KnownFixes, with_fixes
 from zero_memory.fixes.roles import can_hold_a_fix, can_hold_tests
-from zero_memory.fixes.trees import LARGEST_FILE, GitTree, Tree
+from zero_memory.fixes.trees import GitTree, Tree
 from zero_memory.model.fixes import CheckReport, Finding, LostTest, Standing
-from zero_memory.model.limits import MIB
+from zero_memory.records.catalog import Catalog
+from zero_memory.store.locate import STORE_NAME
 from zero_memory.system import git, repository
 
 _NEW_FILES = 200
@@ -43,34 +44,72 @@ class Comparison(NamedTuple):
 
 
 def check(known: KnownFixes, request: CheckRequest) -> CheckReport:
-    base, staged, with_rewritten, allowed, message = request
     if repository.git_root(known.root) is None:
         raise InvalidInputError(
             f"{known.root} is not in a git repository, so there is no change to check. "
             "Run it in one, or `git init` here."
         )
-    if not (known.history.head or base):
+    if not (known.history.head or request.base):
         return CheckReport("a repository with no commits")
-    comparison = _comparison(known, base, staged)
+    return _check(known, request, _comparison(known, request.base, request.staged), [])
+
+
+def _check(
+    known: KnownFixes, request: CheckRequest, comparison: Comparison, inherited: list[Intent]
+) -> CheckReport:
     report = CheckReport(comparison.words, known.catch_up())
     change = _change(known, comparison)
     reaches, commits = reach(known, comparison.base)
     report.changed_files, report.known_fixes = len(change.paths), commits + known.cases.count()
     effects = effects_of(known, change, reaches)
-    if ".." not in (base or ""):
+    if comparison.tip not in comparison.sides:
         effects += _lost_in_merge(known, comparison)
     if not comparison.sides:
-        effects += _lost_before_commit(known)
+        effects += lost_before_commit(known)
     lost_tests = list(tests_lost_by(known, change, reaches))
-    intents = partial(_intents, known.root, comparison, allowed, message)
+
+    def intents() -> list[Intent]:
+        return inherited + _intents(known.root, comparison, request.allowed, request.message)
+
     others = tell(known, report, effects, lost_tests, intents)
-    report += others if with_rewritten else []
-    report.gaps += [
-        f"{path} is over {LARGEST_FILE // MIB} MiB and was not read. Run the tests of its fixes."
-        for path in sorted(change.before.too_large | change.after.too_large)
-        if known.database.in_file(path)
-    ]
+    report += others if request.with_rewritten else []
+    for path, reason in sorted((change.before.unread | change.after.unread).items()):
+        if known.database.in_file(path):
+            report.gaps.append(f"{path} was not checked, because it {reason}")
+    for moved in git.moved_submodules(known.root, comparison.base, *comparison.sides):
+        _check_submodule(known, report, request, intents, *moved)
     return report
+
+
+def _check_submodule(
+    known: KnownFixes,
+    report: CheckReport,
+    request: CheckRequest,
+    read_intents: Callable[[], list[Intent]],
+    path: str,
+    old: str,
+    new: str,
+) -> None:
+    """Add to the report what the change does to the submodule's own fixes."""
+    folder = known.root / path
+    if repository.git_root(folder) != folder or not all(
+        git.commit_named(folder, commit) for commit in (old, new or "HEAD")
+    ):
+        report.gaps.append(
+            f"The submodule {path} was not checked, because its commits are not here. "
+            "Run `git submodule update --init`, and `git fetch` in it."
+        )
+        return
+
+    def check_inside(inner: KnownFixes) -> CheckReport:
+        # Not against a merge base: a pointer that goes back loses the fixes since then.
+        after = GitTree(inner.blobs, new) if new else inner.work_tree
+        comparison = Comparison("", old, new or inner.history.head, after, (new,) if new else ())
+        return _check(inner, request, comparison, read_intents())
+
+    catalog = Catalog(folder / STORE_NAME, known.catalog.feedback, semantic=False)
+    with closing(catalog.index):
+        report.include(with_fixes(catalog, check_inside), path)
 
 
 def tell(
@@ -96,7 +135,7 @@ def tell(
 
 def undone_by_edit(known: KnownFixes, change: CodeChange) -> list[Finding]:
     reaches = known.history.is_visible
-    effects = effects_of(known, change, reaches) + _lost_before_commit(known)
+    effects = effects_of(known, change, reaches) + lost_before_commit(known)
     undone = [(f, s) for f, s in effects if s.state == "undone" and s.file in change.paths]
     if undone and known.history.head:
         # An earlier edit may have put the same code into another file.
@@ -120,7 +159,7 @@ def _comparison(known: KnownFixes, named: str | None, staged: bool) -> Compariso
         raise InvalidInputError("A range of commits has nothing staged. Leave out one of the two.")
     base = start = _commit(known, first or "HEAD") if named else head
     tip = _commit(known, last or "HEAD") if dots or not head else head
-    if base != tip and not (base := (git.ask_git(root, "merge-base", base, tip) or "").strip()):
+    if base != tip and not (base := (git.try_run(root, "merge-base", base, tip) or "").strip()):
         raise InvalidInputError(
             f"{first} and {last or 'HEAD'} have no commit in common. "
             f"{_if_shallow(known) or 'Name the branch that this one was started from.'}"
@@ -144,14 +183,12 @@ def _commit(known: KnownFixes, name: str) -> str:
 
 def _if_shallow(known: KnownFixes) -> str:
     remedy = "This clone is shallow, so history is missing. Run `git fetch --unshallow`."
-    return remedy if known.history.cut else ""
+    return remedy if known.history.is_shallow else ""
 
 
 def _change(known: KnownFixes, comparison: Comparison) -> CodeChange:
     root = known.root
     paths = git.differing_files(root, comparison.base, *comparison.sides)
-    if paths is None:
-        raise InvalidInputError(f"`git diff` fails in {root}. Run it there to see why.")
     if paths and not comparison.sides:
         # A moved file is untracked at first. Of a stray folder, only some files are read.
         names = set(map(file_name, paths))
@@ -197,15 +234,16 @@ def _lost_in_merge(known: KnownFixes, comparison: Comparison) -> Effects:
     return [(fix, standing) for fix, standing in effects if standing.state == "undone"]
 
 
-def _lost_before_commit(known: KnownFixes) -> Effects:
-    """A case was resolved, and its fix taken out again, since the last commit."""
+def lost_before_commit(known: KnownFixes) -> Effects:
+    """A case was resolved here, and its fix was taken out again before any commit had it."""
     head = GitTree(known.blobs, known.history.head)
     return [
         (fix, standing)
-        for case in known.cases.resolved_at(known.history.head)
+        for case in known.cases.resolved_here()
         if (standing := known.standing_of(case)).state == "undone"
         and (fix := known.of_record(case))
         and known.standing(fix, head)[0].state == "undone"
+        and (case.text("commit") == known.history.head or not known.cases.was_committed(case))
     ]
 
 
@@ -255,7 +293,8 @@ def _intents(
     found += intent.intents_between(root, comparison.base, comparison.tip)
     if comparison.tip not in comparison.sides:
         found += intent.pending_intents(root)
-        found += intent.intents_between(root, comparison.tip, "MERGE_HEAD")
+        if theirs := git.commit_named(root, "MERGE_HEAD"):
+            found += intent.intents_between(root, comparison.tip, theirs)
     return found
 
 

@@ -18,6 +18,7 @@ from zero_memory.fixes.languages import is_known_language
 from zero_memory.fixes.patches import FilePatch, Hunk, read_patch
 from zero_memory.fixes.recognition import CommitFacts, CommitKind
 from zero_memory.fixes.roles import Role, can_hold_a_fix, can_hold_tests, is_run, role_of, tests_in
+from zero_memory.fixes.trees import LARGEST_FILE, GitTree, as_text
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.weights import term_weights
 from zero_memory.model import dates, markdown
@@ -33,6 +34,7 @@ _OPTIONS = (
     *("--stdin", "--always", "--patch", "--find-renames", "-l200", "--full-index"),
     *("--no-ext-diff", "--no-textconv", "--encoding=UTF-8", "--format=%n%x00%x01%H %at %B%x00"),
 )
+_CALLED_BINARY = re.compile(rb"\nindex \w+\.\.(\w+)[ \d]*\nBinary files ")
 _LARGEST_DIFF = 2 * MIB
 _LONGEST_MESSAGE, _LONGEST_TITLE, _LONGEST_CHANGELOG = 8000, 200, 600
 _MOST_NAMES = 20
@@ -57,7 +59,7 @@ _JAVASCRIPT_HEAD = (
 
 class Commit:
     def __init__(self, entry: bytes) -> None:
-        head, _, self._diff = entry.partition(b"\0")
+        head, _, self.diff = entry.partition(b"\0")
         self.hash, seconds, message = f"{head.decode(errors='replace')} ".split(" ", 2)
         self.seconds = min(int(seconds), _LATEST_SECOND) if seconds.isdigit() else 0
         self.message = message.strip()[:_LONGEST_MESSAGE]
@@ -65,7 +67,7 @@ class Commit:
 
     @property
     def patch(self) -> str:
-        return self._diff.decode(errors="replace").strip("\n")
+        return self.diff.decode(errors="replace").strip("\n")
 
     @cached_property
     def files(self) -> list[FilePatch]:
@@ -194,9 +196,10 @@ class PendingCommits:
 
 def read_commit(root: Path, commit: str) -> Commit | None:
     """A clone may lack its largest files, and the source can be read without them."""
-    if not (found := list(read_commits(root, [commit]))):
+    found = list(read_commits(root, [commit]))
+    if not found and git.commit_named(root, f"{commit}^"):
         paths = git.differing_files(root, f"{commit}^", commit)
-        sources = [p for p in paths or () if is_known_language(p) or role_of(p) is Role.CHANGELOG]
+        sources = [p for p in paths if is_known_language(p) or role_of(p) is Role.CHANGELOG]
         if paths and len(sources) < _MOST_PATHS:
             found = list(read_commits(root, [commit], sources or [_NO_PATH]))
     return found[0] if found else None
@@ -217,7 +220,7 @@ def read_all(root: Path, hashes: Sequence[str]) -> Generator[Commit | None, None
 
 
 def read_commits(
-    root: Path, hashes: Sequence[str], paths: Sequence[str] = ()
+    root: Path, hashes: Sequence[str], paths: Sequence[str] = (), force_text: bool = False
 ) -> Generator[Commit, None, None]:
     """In the order given. It ends early at a commit whose files git does not have."""
     with tempfile.TemporaryDirectory() as folder:
@@ -225,24 +228,43 @@ def read_commits(
         wanted.write_text("".join(f"{name}\n" for name in hashes), newline="\n")
         drivers = (pair.split(":") for pair in _DIFF_DRIVERS.split())
         attributes.write_text("".join(f"*.{suffix} diff={name}\n" for suffix, name in drivers))
-        settings = (f"core.attributesFile={attributes}", f"diff.zero.xfuncname={_JAVASCRIPT_HEAD}")
+        settings = (
+            f"core.attributesFile={attributes}",
+            f"diff.zero.xfuncname={_JAVASCRIPT_HEAD}",
+            f"core.bigFileThreshold={LARGEST_FILE}",
+            "core.quotepath=on",
+        )
         arguments = [word for setting in settings for word in ("-c", setting)]
+        options = [*_OPTIONS, "--text"] if force_text else _OPTIONS
         with (
+            closing(git.Blobs(root)) as blobs,
             wanted.open("rb") as listed,
             git.start_git(
-                root, *arguments, "diff-tree", *_OPTIONS, "--", *paths, stdin=listed
+                root, *arguments, "diff-tree", *options, "--", *paths, stdin=listed
             ) as process,
         ):
             try:
-                yield from map(Commit, _entries(process))
+                for commit in map(Commit, _entries(process)):
+                    yield commit if force_text else _with_hidden_text(commit, blobs)
             finally:
                 process.kill()
+
+
+def _with_hidden_text(commit: Commit, blobs: git.Blobs) -> Commit:
+    """An attribute such as `-diff` makes git call a file binary, whatever is in it."""
+    called_binary = _CALLED_BINARY.findall(commit.diff)
+    if not any(as_text(blobs.read(blob.decode(), LARGEST_FILE) or b"") for blob in called_binary):
+        return commit
+    paths = git.differing_files(blobs.folder, f"{commit.hash}^", commit.hash)
+    sides = GitTree(blobs, commit.hash), GitTree(blobs, f"{commit.hash}^")
+    texts = [path for path in paths[:_MOST_PATHS] if any(side.text(path) for side in sides)]
+    again = list(read_commits(blobs.folder, [commit.hash], texts, force_text=True))
+    return again[0] if again else commit
 
 
 def _entries(process: "subprocess.Popen[bytes]") -> Iterator[bytes]:
     """A diff that is too large to be a fix is dropped as it arrives, and its message is kept."""
     output, pending, is_dropping = cast(IO[bytes], process.stdout), b"", False
-    git.let_run_ahead(output)
     while chunk := output.read(MIB // 16):
         *entries, pending = (pending + chunk).split(_BOUNDARY)
         for entry in filter(bytes.strip, entries):

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 # Part of the file's name. Raise it when recognition, keys, tokens, edits or terms change.
-VERSION = 3
+VERSION = 4
 
 _SCHEMA = """
 BEGIN IMMEDIATE;
@@ -22,7 +22,7 @@ CREATE TABLE IF NOT EXISTS fixes
     (number INTEGER PRIMARY KEY, name TEXT UNIQUE, is_case, visible, seconds, is_guarded);
 CREATE INDEX IF NOT EXISTS cases ON fixes (name) WHERE is_case;
 CREATE TABLE IF NOT EXISTS details (fix INTEGER PRIMARY KEY, data);
-CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, fix INTEGER, path, name, keys);
+CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, fix INTEGER, name, keys);
 CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
 CREATE TABLE IF NOT EXISTS keys (key INTEGER, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID;
 CREATE TABLE IF NOT EXISTS terms
@@ -104,6 +104,23 @@ class Database:
         with suppress(sqlite3.OperationalError):
             self.write_note(name, value)
 
+    def forget_history(self, name: str, value: object) -> None:
+        """Empty the cache but for this note, unless another process has just done so."""
+        with self.writing():
+            if self.note(name) != value:
+                for table in (
+                    "commits",
+                    "reverts",
+                    "fixes",
+                    "details",
+                    "files",
+                    "keys",
+                    "terms",
+                    "notes",
+                ):
+                    self.rows(f"DELETE FROM {table}")
+                self.write_note(name, value)
+
     def add(self, entries: Iterable[Filing], *, are_cases: bool = False) -> None:
         run = self._connection.execute
         keys: list[tuple[int, int | None]] = []
@@ -120,8 +137,8 @@ class Database:
             run("INSERT INTO details VALUES (?, ?)", (fix, json.dumps(data)))
             terms += [(term, fix, weight) for term, weight in weights.items()]
             for path, own in filed_under.items():
-                row = (fix, path, file_name(path), len(own))
-                file = run("INSERT INTO files VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+                row = (fix, file_name(path), len(own))
+                file = run("INSERT INTO files VALUES (NULL, ?, ?, ?)", row).lastrowid
                 keys += [(key, file) for key in own]
         self._connection.executemany("INSERT INTO keys VALUES (?, ?)", sorted(keys))
         self._connection.executemany("INSERT INTO terms VALUES (?, ?, ?)", sorted(terms))
@@ -161,4 +178,5 @@ class Database:
 
 
 def file_name(path: str) -> str:
-    return path.rpartition("/")[2]
+    """As text that SQLite can hold, which a name that is not UTF-8 is not."""
+    return path.rpartition("/")[2].encode(errors="replace").decode()

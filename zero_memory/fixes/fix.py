@@ -19,7 +19,7 @@ from zero_memory.fixes.roles import (
     tests_in,
 )
 from zero_memory.fixes.source import WHOLE_FILE, short_name
-from zero_memory.fixes.trees import as_text
+from zero_memory.fixes.trees import LARGEST_FILE, as_text
 from zero_memory.model import markdown
 from zero_memory.model.fixes import Finding, Standing
 from zero_memory.model.record import Record
@@ -51,7 +51,8 @@ class Code(NamedTuple):
             # What was redacted cannot be compared with the code.
             hunks = [h for h in file.hunks if not any(MARK in line for line in h.marked("+-"))]
             old, new = (
-                blobs.read(name) if name else None for name in (file.old_blob, file.new_blob)
+                blobs.read(name, LARGEST_FILE) if name else None
+                for name in (file.old_blob, file.new_blob)
             )
             has_whole_file = old is not None or not file.old_path
             old_text = as_text(old or b"")

@@ -23,7 +23,7 @@ from zero_memory.system import git, repository
 _ORDINARY = ("rev-list", "--min-parents=1", "--max-parents=1")
 _BATCH = 500
 _FEW_COMMITS = 150
-_TIP = "tip"
+_TIP, _SHAPE = "tip", "shape"
 _SHORTEST_HASH = 7
 # Ranking one takes longer than finding all, and a search must stay nearly as quick as without them.
 _MOST_CANDIDATES = 20
@@ -42,19 +42,24 @@ class History:
 
     @cached_property
     def head(self) -> str:
-        return repository.plain_head(self.root) or git.head_commit(self.root)
+        return git.head_commit(self.root)
 
     @cached_property
-    def cut(self) -> str:
-        """Stands for the commits at which a shallow clone ends. Empty for a whole one."""
-        try:
-            return digest((repository.common_git_folder(self.root) / "shallow").read_bytes())
-        except OSError:
-            return ""
+    def shape(self) -> str:
+        """Stands for all that gives a commit other parents or files than it was made with."""
+        replaced = git.run(self.root, "for-each-ref", "refs/replace").encode()
+        files = (repository.common_git_folder(self.root) / n for n in ("shallow", "info/grafts"))
+        return digest(b"\0".join([replaced, *(f.read_bytes() for f in files if f.is_file())]))
+
+    @property
+    def is_shallow(self) -> bool:
+        return bool(repository.shallow_commits(self.root))
 
     def follow(self, patience: float | None) -> None:
         """Read the new commits, for so many seconds. With no time at all, only if they are few."""
-        if self._database.note(_TIP) != [self.head, self.cut]:
+        if self._database.note(_SHAPE) != self.shape:
+            self._database.forget_history(_SHAPE, self.shape)
+        if self._database.note(_TIP) != self.head:
             self._move_to_head(is_hurried=patience == 0)
         unread = "SELECT hash FROM commits WHERE unread AND visible ORDER BY unread LIMIT ?"
         hashes = [row[0] for row in self._database.rows(unread, _FEW_COMMITS + 1)]
@@ -79,7 +84,9 @@ class History:
         """The commits that only `HEAD` can reach, and those that only `commit` can, now read."""
         if commit == self.head:
             return set(), set()
-        hidden, extra = self._difference(self.head, commit) or ([], self._listed(commit) or [])
+        hidden, extra = (
+            self._difference(self.head, commit) if self.head else ([], self._listed(commit))
+        )
         with self._database.writing():
             self._enlist(extra)
         unread = (
@@ -128,12 +135,12 @@ class History:
     def _move_to_head(self, *, is_hurried: bool) -> None:
         database = self._database
         before = database.note(_TIP)
-        is_comparable = before and before[0] and self.head and before[1] == self.cut
-        difference = self._difference(before[0], self.head) if is_comparable else None
+        is_comparable = before and self.head and git.commit_named(self.root, before)
+        difference = self._difference(before, self.head) if is_comparable else None
         most = [f"--max-count={_FEW_COMMITS + 1}"] if is_hurried else []
         hidden, shown = difference or ([], self._listed(*most, self.head) if self.head else [])
-        if shown is None or (is_hurried and len(shown) > _FEW_COMMITS):
-            self.is_damaged, self.is_behind = shown is None, shown is not None
+        if is_hurried and len(shown) > _FEW_COMMITS:
+            self.is_behind = True
             return
         with database.writing():
             if database.note(_TIP) == before:
@@ -143,10 +150,10 @@ class History:
                     listed = f"{update} WHERE {name} IN (SELECT value FROM json_each(?))"
                     database.rows(*((listed, 0, hidden) if difference else (update, 0)))
                     database.rows(listed, 1, shown)
-                database.write_note(_TIP, [self.head, self.cut])
+                database.write_note(_TIP, self.head)
                 return
         # Another process has moved it meanwhile, so the difference is out of date.
-        if database.note(_TIP) != [self.head, self.cut]:
+        if database.note(_TIP) != self.head:
             self._move_to_head(is_hurried=is_hurried)
 
     def _enlist(self, hashes: list[str]) -> None:
@@ -155,13 +162,11 @@ class History:
             "INSERT OR IGNORE INTO commits SELECT value, 0, key + 1 FROM json_each(?)", hashes
         )
 
-    def _listed(self, *selection: str) -> list[str] | None:
-        listed = git.ask_git(self.root, *_ORDINARY, *selection, "--", patience=None)
-        return None if listed is None else listed.split()
+    def _listed(self, *selection: str) -> list[str]:
+        return git.run(self.root, *_ORDINARY, *selection, "--").split()
 
-    def _difference(self, old: str, new: str) -> tuple[list[str], list[str]] | None:
-        if (listed := self._listed("--left-right", f"{old}...{new}")) is None:
-            return None
+    def _difference(self, old: str, new: str) -> tuple[list[str], list[str]]:
+        listed = self._listed("--left-right", f"{old}...{new}")
         return [n[1:] for n in listed if n[0] == "<"], [n[1:] for n in listed if n[0] == ">"]
 
     def _read(self, hashes: list[str], deadline: float | None) -> None:

@@ -56,7 +56,7 @@ def intents_in(root: Path, message: str, place: str) -> list[Intent]:
 
 def intents_between(root: Path, base: str, tip: str) -> list[Intent]:
     shape = ("--format=%h %B", "-z", "--no-show-signature")
-    log = git.ask_git(root, "log", *shape, f"{base}..{tip}", "--") or ""
+    log = git.run(root, "log", *shape, f"{base}..{tip}", "--")
     entries = (entry.partition(" ") for entry in log.split("\0"))
     return [i for name, _, message in entries for i in intents_in(root, message, f"commit {name}")]
 
@@ -75,13 +75,15 @@ def pending_intents(root: Path) -> list[Intent]:
 
 def _brought_in(root: Path, commit: str) -> list[str]:
     """To revert a merge is to revert these. Any other commit brings in only itself."""
-    return (git.ask_git(root, "rev-list", f"{commit}^..{commit}", "--") or commit).split()
+    if not git.commit_named(root, f"{commit}^2"):
+        return [commit]
+    return git.run(root, "rev-list", f"{commit}^..{commit}", "--").split()
 
 
 def _titled(root: Path, title: str) -> list[str]:
     """A pull request that reverts another names it by its title, which a merge has in its body."""
     shape = ("--format=%H %B", "-z", "--no-show-signature", "--max-count=20")
-    log = git.ask_git(root, "log", *shape, "--fixed-strings", f"--grep={title}", "HEAD", "--") or ""
+    log = git.run(root, "log", *shape, "--fixed-strings", f"--grep={title}", "HEAD", "--")
     line = re.compile(rf"(?m)^{re.escape(title)}(?: \(#\d+\))?\s*$")
     entries = (entry.partition(" ") for entry in log.split("\0"))
     return [commit for commit, _, message in entries if line.search(message)]

@@ -94,7 +94,7 @@ class KnownFixes:
         history.follow(0 if self.catalog.is_hurried else patience)
         self.catalog.history_is_behind = history.is_behind
         gaps = (
-            (history.cut, _SHALLOW),
+            (history.is_shallow, _SHALLOW),
             (history.is_damaged, _DAMAGED),
             (history.is_behind, _BEHIND),
         )

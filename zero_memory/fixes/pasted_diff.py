@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Iterator
+from copy import copy
 
 from zero_memory.errors import InvalidInputError
 from zero_memory.fixes import check, intent
 from zero_memory.fixes.change import CodeChange
+from zero_memory.fixes.database import file_name
 from zero_memory.fixes.fix import is_read_for_fix
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.fixes.patches import FilePatch, Hunk
 from zero_memory.fixes.trees import EditedTree, GitTree, as_text
 from zero_memory.model.fixes import CheckReport
+from zero_memory.system import git
 
 _FILE_START = re.compile(r"^(?:diff --git .*\n(?:[a-z].*\n){0,6})?--- .+\n\+\+\+ .+\n@@ -\d", re.M)
 _OLD, _NEW = " -", " +"
@@ -31,16 +34,20 @@ def check_diff(known: KnownFixes, text: str) -> CheckReport:
     before: dict[str, str] = {}
     after: dict[str, str] = {}
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
-        file = _file_patch(known, text[start:end])
+        written = _file_patch(text[start:end])
         report.changed_files += 1
-        if not is_read_for_fix(file.path):
+        readings = list(_readings(known, written))
+        if not any(is_read_for_fix(file.path) for file in [written, *readings]):
             continue
-        if (sides := _both_sides(known, file, after.get(file.old_path))) is None:
+        fitting = [(f, s) for f in readings if (s := _both_sides(known, f, after.get(f.old_path)))]
+        if not fitting or (len(fitting) > 1 and fitting[0][0].path != written.path):
+            cause = "fits several files here" if fitting else "does not fit any file here"
             report.gaps.append(
-                f"The diff does not fit {file.path} as it is here, so that file was not checked. "
-                "Paste all of it, or check out its branch and run `zero check`."
+                f"The diff of {written.path} {cause}, so it was not checked. "
+                "Paste all that `git diff` prints, or check out its branch and run `zero check`."
             )
             continue
+        file, sides = fitting[0]
         old_path = file.old_path or file.path
         before.setdefault(old_path, sides[0])
         before.setdefault(file.path, "")
@@ -65,18 +72,43 @@ def _message(preamble: str) -> str:
     return re.sub(r"(?m)^ {4}", "", preamble)
 
 
-def _file_patch(known: KnownFixes, text: str) -> FilePatch:
+def _file_patch(text: str) -> FilePatch:
     """`diff -u` adds a time to each name, and may put no folder such as `a/` before it."""
-
-    def as_git_writes(header: re.Match[str]) -> str:
-        is_bare = not header[2].startswith(("a/", "b/")) and known.work_tree.text(header[2])
-        return f"{header[1]} {'a/' * bool(is_bare)}{header[2]}"
-
-    text = re.sub(r"(?m)^(---|\+\+\+) ([^\t\n]+).*", as_git_writes, text, count=2)
+    text = re.sub(r"(?m)^(---|\+\+\+) ([^\t\n]+).*", _as_git_writes, text, count=2)
     # What follows the last hunk, such as a mail's signature or the next commit, is no part of it.
     hunks = text.index("\n@@ ")
     end = re.compile(r"\n(?:-- \n\d|[^-+ @\\\n])").search(text, hunks)
     return FilePatch(text[: end.start()] if end else text)
+
+
+def _as_git_writes(header: re.Match[str]) -> str:
+    is_bare = not header[2].startswith(("a/", "b/", '"', "/dev/null"))
+    return f"{header[1]} {'a/' * is_bare}{header[2]}"
+
+
+def _readings(known: KnownFixes, written: FilePatch) -> Iterator[FilePatch]:
+    """The patch under each name that it may mean here, the likeliest first.
+
+    Its names may start from another folder than the root, and one may be a copy's: `cart.py.orig`.
+    """
+    if not written.old_path:
+        yield written
+        return
+    files = set(git.project_files(known.root))
+    if known.history.head:
+        files.update(git.names(known.root, "ls-tree", "-rz", "--name-only", "HEAD"))
+    is_renamed = "\nrename from " in written.header
+    names = [written.old_path] if is_renamed else [written.path, written.old_path]
+    # A backup beside the original is no file of the project.
+    name = min(names, key=lambda name: (len(file_name(name)), name not in files))
+    alike = (p for p in files if f"/{name}".endswith(f"/{p}") or p.endswith(f"/{name}"))
+    for path in sorted(alike, key=lambda path: path != name) or [name]:
+        file = copy(written)
+        file.old_path = path
+        file.new_path = (
+            path.removesuffix(name) + written.new_path if is_renamed else written.new_path and path
+        )
+        yield file
 
 
 def _both_sides(known: KnownFixes, file: FilePatch, earlier: str | None) -> tuple[str, str] | None:
@@ -95,10 +127,21 @@ def _old_texts(known: KnownFixes, file: FilePatch, earlier: str | None) -> Itera
     if not file.old_path:
         yield ""
         return
-    if file.old_blob and (blob := known.blobs.read(file.old_blob)) is not None:
-        yield as_text(blob)
+    if file.old_blob and _was_at(known, file.old_blob, file.old_path):
+        yield as_text(known.blobs.read(file.old_blob) or b"")
     trees = (known.work_tree, GitTree(known.blobs, known.history.head))
     yield from filter(None, [earlier, *(tree.text(file.old_path) for tree in trees)])
+
+
+def _was_at(known: KnownFixes, blob: str, path: str) -> bool:
+    """A blob alone fits its own diff, whichever file's name is tried with it."""
+    if known.blobs.read(blob) is None:
+        return False
+    return bool(
+        git.run(
+            known.root, "log", "-1", "--all", "--format=%H", f"--find-object={blob}", "--", path
+        )
+    )
 
 
 def _applied(hunks: list[Hunk], text: str, old: str, new: str) -> str | None:

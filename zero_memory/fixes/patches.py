@@ -1,6 +1,7 @@
 """Reads git's unified diffs."""
 
 import codecs
+import os
 import re
 from collections.abc import Iterator
 from functools import cached_property
@@ -94,6 +95,6 @@ def _unquoted(path: str) -> str:
     if not path.startswith('"'):
         return path
     try:
-        return codecs.escape_decode(path[1:-1].encode())[0].decode(errors="replace")
+        return os.fsdecode(codecs.escape_decode(path[1:-1].encode())[0])
     except ValueError:
         return ""

@@ -36,11 +36,13 @@ def without_fix(known: KnownFixes, fix: Fix, files: list[FilePatch]) -> dict[str
 
 def _merged(texts: list[bytes]) -> bytes:
     """Today's text, with the change from the second to the third. In a conflict, today's wins."""
+    if any(b"\0" in text for text in texts):
+        return b""
     with tempfile.TemporaryDirectory() as name:
         paths = [Path(name, str(number)) for number in range(len(texts))]
         # Rust's unit tests stand at the end of the file that they test, and must stay.
         parts = [text.partition(b"\n#[cfg(test)]\nmod tests {") for text in texts]
         for path, (code, *_) in zip(paths, parts, strict=True):
             path.write_bytes(code)
-        done = git.ask_git(Path(name), "merge-file", "--quiet", "--ours", *map(str, paths))
-        return b"" if done is None else b"".join([paths[0].read_bytes(), *parts[0][1:]])
+        git.run(Path(name), "merge-file", "--quiet", "--ours", *map(str, paths))
+        return b"".join([paths[0].read_bytes(), *parts[0][1:]])

@@ -86,7 +86,7 @@ def find_edit(edit: Edit, tree: Tree, is_twin: Callable[[Edit, Place], bool]) ->
     """
     home = sight_at_home(edit, tree)
     may_have_moved = home.state != "undone" or len(edit.new.middle) >= _SIGN_OF_BUG
-    if home.state == "in-place" or not may_have_moved or edit.path in tree.too_large:
+    if home.state == "in-place" or not may_have_moved or edit.path in tree.unread:
         return home
     for path in _files_to_search(edit, tree, home):
         places = [
@@ -102,7 +102,7 @@ def sight_at_home(edit: Edit, tree: Tree) -> Sighting:
     if not (text := tree.text(edit.path)):
         is_removed = edit.is_whole and not edit.new.middle
         state: FixState = "in-place" if is_removed else "gone"
-        return Sighting("unknown" if edit.path in tree.too_large else state, edit.path)
+        return Sighting("unknown" if edit.path in tree.unread else state, edit.path)
     source = read_source(edit.path, text)
     scope = source.whole if edit.scope == WHOLE_FILE else source.scopes.get(edit.scope)
     if scope:

@@ -1,29 +1,37 @@
 """The states that a project's files can be in: the work tree, git's index, or a commit."""
 
+import codecs
+import os
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping
+from contextlib import closing
+from functools import cached_property
 from pathlib import Path
 
 from zero_memory.model.limits import MIB
 from zero_memory.store import project_files
-from zero_memory.system import git
+from zero_memory.system import git, repository
 
 LARGEST_FILE = 4 * MIB
+_RUN_TESTS = "Run the tests of its fixes."
+_NOT_FETCHED = "is missing from this clone. Fetch it with `git fetch --refetch --no-filter`."
 
 
 class Tree(ABC):
     def __init__(self) -> None:
         self._texts: dict[str, str] = {}
-        self.too_large: set[str] = set()
-        """The files that were asked for, and not read."""
+        self.unread: dict[str, str] = {}
+        """The files that are there and could not be read, each with the reason and a remedy."""
 
     def text(self, path: str) -> str:
-        """Empty for a file that is missing, binary or too large."""
+        """Empty for a file that is absent or `unread`."""
         if path not in self._texts:
             data = self._read(path) or b""
-            if len(data) > LARGEST_FILE:
-                self.too_large.add(path)
             self._texts[path] = as_text(data)
+            if len(data) > LARGEST_FILE:
+                self.unread[path] = f"is over {LARGEST_FILE // MIB} MiB. {_RUN_TESTS}"
+            elif b"\0" in data and not self._texts[path]:
+                self.unread[path] = f"is binary. {_RUN_TESTS}"
         return self._texts[path]
 
     @abstractmethod
@@ -31,25 +39,6 @@ class Tree(ABC):
 
     @abstractmethod
     def _read(self, path: str) -> bytes | None: ...
-
-
-class WorkTree(Tree):
-    def __init__(self, root: Path) -> None:
-        super().__init__()
-        self._root = root
-
-    def files_with(self, words: Iterable[str]) -> list[str]:
-        return git.files_with_all(self._root, words)
-
-    def _read(self, path: str) -> bytes | None:
-        found = project_files.inside(self._root, path)
-        try:
-            if found is None or not found.is_file() or (self._root / path).is_symlink():
-                return None
-            with found.open("rb") as file:
-                return file.read(LARGEST_FILE + 1)
-        except OSError:
-            return None
 
 
 class GitTree(Tree):
@@ -63,7 +52,64 @@ class GitTree(Tree):
         return git.files_with_all(self._blobs.folder, words, self._commit or "--cached")
 
     def _read(self, path: str) -> bytes | None:
-        return self._blobs.read(f"{self._commit or ':0'}:{path}")
+        if not {".", ".."}.isdisjoint(path.split("/")):
+            return None  # git would take it from the current folder
+        data = self._blobs.read(f"{self._commit or ':0'}:{path}", LARGEST_FILE)
+        if data is None and self._is_listed(path):
+            self.unread[path] = _NOT_FETCHED
+        return data
+
+    def _is_listed(self, path: str) -> bool:
+        return self._blobs.is_listed(self._commit, path) if self._commit else path in self._staged
+
+    @cached_property
+    def _staged(self) -> set[str]:
+        entries = git.names(self._blobs.folder, "ls-files", "--stage", "-z")
+        return {entry.partition("\t")[2] for entry in entries if entry.startswith("100")}
+
+
+class WorkTree(Tree):
+    """A file outside a sparse checkout is not deleted: it is as the index has it."""
+
+    def __init__(self, root: Path) -> None:
+        super().__init__()
+        self._root = root
+
+    def files_with(self, words: Iterable[str]) -> list[str]:
+        words = list(words)
+        found = git.files_with_all(self._root, words)
+        if self._left_out:
+            found += filter(
+                self._left_out.__contains__, git.files_with_all(self._root, words, "--cached")
+            )
+        return found
+
+    def _read(self, path: str) -> bytes | None:
+        found = project_files.inside(self._root, path)
+        if found is None or os.path.islink(self._root / path):
+            return None
+        if not os.path.isfile(found):
+            return self._read_left_out(path) if path in self._left_out else None
+        try:
+            with found.open("rb") as file:
+                return file.read(LARGEST_FILE + 1)
+        except OSError as error:
+            self.unread[path] = f"cannot be read: {error.strerror}. Check its permissions."
+            return None
+
+    def _read_left_out(self, path: str) -> bytes | None:
+        with closing(git.Blobs(self._root)) as blobs:
+            data = blobs.read(f":0:{path}", LARGEST_FILE)
+        if data is None:
+            self.unread[path] = _NOT_FETCHED
+        return data
+
+    @cached_property
+    def _left_out(self) -> set[str]:
+        if repository.git_root(self._root) is None:
+            return set()
+        entries = git.names(self._root, "ls-files", "-t", "-z")
+        return {entry[2:] for entry in entries if entry.startswith("S ")}
 
 
 class EditedTree(Tree):
@@ -82,6 +128,7 @@ class EditedTree(Tree):
 
 
 def as_text(data: bytes) -> str:
-    if len(data) > LARGEST_FILE or b"\0" in data:
-        return ""
-    return data.decode(errors="replace").removeprefix("\ufeff").replace("\r\n", "\n")
+    """Empty if it is binary or too large."""
+    is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
+    text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
+    return "" if len(data) > LARGEST_FILE or "\0" in text else text.replace("\r\n", "\n")

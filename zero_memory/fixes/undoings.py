@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from zero_memory.fixes import intent, state
 from zero_memory.fixes.change import CodeChange
-from zero_memory.fixes.check import effects_of, uncommitted_change
+from zero_memory.fixes.check import effects_of, lost_before_commit, uncommitted_change
 from zero_memory.fixes.fix import Fix
 from zero_memory.fixes.known import SEARCH_PATIENCE, KnownFixes
 from zero_memory.fixes.source import read_source
@@ -45,7 +45,7 @@ def recent_undoings(known: KnownFixes) -> list[Undoing]:
     for commit in dict.fromkeys([*own, *(recent if known.cases.versions else ())]):
         fixes = (fix for fix in _undone_by(known, commit) if fix.is_case or commit in own)
         found += [Undoing(fix, known.standing_of(fix.record), commit) for fix in fixes]
-    found += _never_committed(known, recent)
+    found += [Undoing(fix, standing) for fix, standing in lost_before_commit(known)]
     told: dict[str, Undoing] = {}
     for undoing in found:
         if undoing.standing.state == "undone":
@@ -76,7 +76,7 @@ def last_editor(known: KnownFixes, at: Standing) -> str | None:
     if now != code_in(GitTree(known.blobs, known.history.head)):
         return ""
     limit = f"--max-count={_COMMITS_OF_A_FILE}"
-    log = git.ask_git(known.root, "rev-list", "--no-merges", limit, "HEAD", "--", at.file) or ""
+    log = git.run(known.root, "rev-list", "--no-merges", limit, "HEAD", "--", at.file)
     for commit in log.split():
         if (before := code_in(GitTree(known.blobs, f"{commit}^"))) is None:
             break  # it came from another file, and this commit only moved it
@@ -90,11 +90,19 @@ def _recent_commits(known: KnownFixes) -> tuple[list[str], list[str]]:
     root, since = known.root, f"--max-age={int(time.time()) - _RECENT_SECONDS}"
 
     def listed(most: int, *others: str) -> list[str]:
-        selection = ("--first-parent", since, f"--max-count={most}", "HEAD", "--not", *others)
-        return (git.ask_git(root, "rev-list", *selection, "--") or "").split()
+        selection = (
+            "--first-parent",
+            "--min-parents=1",
+            since,
+            f"--max-count={most}",
+            "HEAD",
+            "--not",
+            *others,
+        )
+        return git.run(root, "rev-list", *selection, "--").split()
 
     refs = [f"refs/{'remotes' if '/' in name else 'heads'}/{name}" for name in _TRUNKS]
-    shown = git.ask_git(root, "for-each-ref", "--format=%(HEAD)%(objectname)", *refs) or ""
+    shown = git.run(root, "for-each-ref", "--format=%(HEAD)%(objectname)", *refs)
     trunks = [name for name in shown.split() if name[0] != "*"]
     recent = listed(_RECENT_COMMITS)
     return recent, listed(_BRANCH_COMMITS, *trunks) if trunks else recent
@@ -108,26 +116,16 @@ def _in_work_tree(known: KnownFixes) -> Iterator[Undoing]:
 def _undone_by(known: KnownFixes, commit: str) -> Iterator[Fix]:
     """The answer is kept for as long as the same fixes are known."""
     history, name = known.history, f"undone by {commit}"
-    known_now = [digest(" ".join(known.cases.versions).encode()), known.uses_history, history.cut]
+    known_now = [digest(" ".join(known.cases.versions).encode()), known.uses_history]
     noted = known.database.note(name)
     if not (noted and noted[0] == known_now):
         trees = GitTree(known.blobs, f"{commit}^"), GitTree(known.blobs, commit)
-        change = CodeChange(*trees, git.differing_files(known.root, f"{commit}^", commit) or ())
+        change = CodeChange(*trees, git.differing_files(known.root, f"{commit}^", commit))
         effects = effects_of(known, change, history.is_visible)
         noted = [known_now, [[f.name, f.is_case, 0] for f, s in effects if s.state == "undone"]]
         if not history.is_behind:
             known.database.keep_note(name, noted)
     return known.among(noted[1], history.is_visible)
-
-
-def _never_committed(known: KnownFixes, recent: list[str]) -> Iterator[Undoing]:
-    """No diff shows that such a case's fix was thrown away."""
-    for commit in dict.fromkeys([known.history.head, *recent]):
-        for case in known.cases.resolved_at(commit):
-            standing = known.standing_of(case)
-            is_lost = standing.state == "undone" and not known.cases.commit_of(case)
-            if is_lost and (fix := known.of_record(case)):
-                yield Undoing(fix, standing)
 
 
 def _is_intended(known: KnownFixes, undoing: Undoing) -> bool:

@@ -67,7 +67,7 @@ def _undone_with(known: KnownFixes, label: str) -> list[Record]:
 
 def _state_of_code(known: KnownFixes) -> str:
     head = known.history.head
-    edited = (git.differing_files(known.root, head) or []) if head else []
+    edited = git.differing_files(known.root, head) if head else []
     # A large store that is not committed yet has thousands of files, and none is code.
     others = (p for p in [*edited, *git.untracked_files(known.root)] if not p.endswith(RECORD_NAME))
     paths = filter(can_hold_a_fix, others)

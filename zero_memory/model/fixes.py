@@ -1,7 +1,7 @@
 """What `check`, `why` and `show` return: fixes, where their code is now, and in what state."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from typing import Literal, NamedTuple
 
 from zero_memory.model.record import Fields, Record, short_id
@@ -140,6 +140,21 @@ class CheckReport(Findings):
     def tests_to_run(self) -> list[str]:
         """Those of the fixes that the change rewrites."""
         return list(dict.fromkeys(test for fix in self.rewritten for test in fix.tests))
+
+    def include(self, inner: "CheckReport", folder: str) -> None:
+        """Take in the report about a submodule."""
+
+        def outside(finding: Finding) -> Finding:
+            tests = tuple(f"{folder}/{test}" for test in finding.tests)
+            return replace(finding, file=f"{folder}/{finding.file}", tests=tests)
+
+        self[:] = sorted([*self, *map(outside, inner)], key=lambda found: found.state != "undone")
+        self.rewritten += map(outside, inner.rewritten)
+        self.intended += map(outside, inner.intended)
+        for file, name, fix in inner.lost_tests:
+            self.lost_tests.append(LostTest(f"{folder}/{file}", name, outside(fix)))
+        self.gaps += [f"In the submodule {folder}: {gap}" for gap in inner.gaps]
+        self.known_fixes += inner.known_fixes
 
     def to_json(self) -> Fields:
         return {

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from zero_memory.errors import GitError
 from zero_memory.index.corpus import Corpus
 from zero_memory.model.answers import Answer
 from zero_memory.model.briefs import drift
@@ -53,16 +54,20 @@ class Finder:
         """If it `recalls`, the records that the evidence points to come first, found or not."""
         found = self._find(self._with_meaning(request))
         history = history and not self._team and _may_be_commit(request)
-        if history:
-            found = self._ask_fixes(partial(_with_history, found, request))
-        if not (request.symptom.text or request.gate or request.offset):
-            self._put_named(found, request, history)
-        found = self._with_evidence(found, request, history, recalls)
-        if open_work and not (self._team or request.offset):
-            found.open_work = self.open_work(request, [hit.id for hit in found])
-        if recalls:
-            self._heed_dismissals(found, request)
-        return self._with_states(found)
+        try:
+            if history:
+                found = self._ask_fixes(partial(_with_history, found, request))
+            if not (request.symptom.text or request.gate or request.offset):
+                self._put_named(found, request, history)
+            found = self._with_evidence(found, request, history, recalls)
+            if open_work and not (self._team or request.offset):
+                found.open_work = self.open_work(request, [hit.id for hit in found])
+            if recalls:
+                self._heed_dismissals(found, request)
+            return self._with_states(found)
+        except GitError as error:
+            self._catalog.feedback.warn(f"Only the records' text was searched. {error}")
+            return found
 
     def seen_before(
         self, request: SearchRequest, limit: int, *, history: bool, open_work: bool

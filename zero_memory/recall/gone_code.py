@@ -49,6 +49,8 @@ class GoneCode:
         if about_code and not repository.git_root(self._root):
             self.gaps.append("Deleted code was not looked for, because this is no git repository.")
             return []
+        if not self._known.history.head:
+            return []
         missing = [record for record in about_code if self._lacks_its_files(record)]
         if missing and repository.shallow_commits(self._root):
             self.gaps.append(
@@ -114,7 +116,7 @@ class GoneCode:
         """Through its moves. Empty if the fix was never merged, or the removal is not committed."""
         for _ in range(_MOST_MOVES):
             question = ("log", "-1", "--no-show-signature", "--format=%H", f"-S{function}", "HEAD")
-            if not (last := (git.ask_git(self._root, *question, "--", *paths) or "").strip()):
+            if not (last := git.run(self._root, *question, "--", *paths).strip()):
                 break
             listed = self._search("-lw", f"-e{function}", last)
             holders = (hit.partition(":")[2] for hit in listed.split("\0") if hit)
@@ -130,7 +132,9 @@ class GoneCode:
         """The record is about the deletion, or came after it."""
         commit = record.text("commit")
         question = ("merge-base", "--is-ancestor", end.commit, commit)
-        return is_commit_id(commit) and git.ask_git(self._root, *question) is not None
+        if not (is_commit_id(commit) and git.commit_named(self._root, commit)):
+            return False
+        return git.try_run(self._root, *question) is not None
 
     def _end_of(self, name: str) -> _Deletion | None:
         if name not in self._ends:
@@ -144,8 +148,7 @@ class GoneCode:
             if self._may_exist(name) or not (deletion := self._deletions[name]):
                 return None
             shown = ("show", "--format=", "--name-status", "-M40%", "--diff-filter=AR", "-z")
-            if (listed := git.ask_git(self._root, *shown, deletion.commit, "--")) is None:
-                return None
+            listed = git.run(self._root, *shown, deletion.commit, "--")
             renamed = re.findall(r"(?:^|\0)R\d+\0([^\0]+)\0([^\0]+)", listed)
             stem = PurePosixPath(name).stem
             added = re.findall(r"(?:^|\0)A\0([^\0]+)", listed)
@@ -189,7 +192,7 @@ class GoneCode:
 
     def _search(self, *arguments: str) -> str:
         """It is never cut short, because finding nothing is taken as evidence."""
-        return git.ask_git(self._root, "grep", "-IFz", *arguments, patience=None) or ""
+        return git.try_run(self._root, "grep", "-IFz", *arguments) or ""
 
     def _look_up(self, names: list[str]) -> None:
         """Note the commit that last deleted each file or folder, in one walk for many."""
@@ -200,8 +203,8 @@ class GoneCode:
             some = new[start : start + _PATHS_AT_ONCE]
             self._deletions |= dict.fromkeys(some)
             shape = ("--format=%x01%H %as", "--name-only", "--no-renames", "--diff-filter=D", "-z")
-            log = git.ask_git(self._root, "log", *shape, "--no-show-signature", "HEAD", "--", *some)
-            for entry in reversed((log or "").split("\x01")[1:]):
+            log = git.run(self._root, "log", *shape, "--no-show-signature", "HEAD", "--", *some)
+            for entry in reversed(log.split("\x01")[1:]):
                 heading, *paths = entry.split("\0")
                 deleted = (PurePosixPath(path.strip("\n")) for path in paths)
                 places = {str(place) for path in deleted for place in (path, *path.parents)}

@@ -5,7 +5,6 @@ git is asked on the way to search hits, where importing GitPython would double t
 
 import os
 import subprocess
-import sys
 from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,8 +15,16 @@ from zero_memory.model.limits import MIB
 from zero_memory.system.repository import git_root
 
 _PATIENCE_SECONDS = 60
+_LARGEST_BLOB = 64 * MIB
+_FILE_MODES = (b"100644", b"100755")
 # The user's settings must not change what git prints, or how far it looks.
-_SETTINGS = ("core.quotepath=off", "color.ui=never", "color.grep=never", "submodule.recurse=false")
+_SETTINGS = (
+    "core.quotepath=off",
+    "color.ui=never",
+    "color.diff=never",
+    "color.grep=never",
+    "submodule.recurse=false",
+)
 # A hook or an alias is given these. We name the repository by its folder instead.
 _LOCATION = ("GIT_DIR", "GIT_WORK_TREE", "GIT_IMPLICIT_WORK_TREE", "GIT_COMMON_DIR", "GIT_PREFIX")
 # These say what is being committed or pushed, and hold only for the repository that we started in.
@@ -75,11 +82,15 @@ def failure(folder: Path, arguments: Iterable[str], complaint: bytes) -> GitErro
     said = " ".join(complaint.decode(errors="replace").split()).rstrip(".")
     if "safe.directory" in said:
         remedy = "git trusts only folders that you own"
-    elif "promisor" in said or "lazy fetch" in said:
+    elif _lacks_object(complaint):
         remedy = "This is a partial clone. Get the rest with `git fetch --refetch --no-filter`"
     else:
         remedy = "Check the repository with `git status` and `git fsck`"
     return GitError(f"`git {command}` failed in {folder}: {said or 'no message'}. {remedy}.")
+
+
+def _lacks_object(complaint: bytes) -> bool:
+    return b"promisor" in complaint or b"lazy fetch" in complaint
 
 
 def ask_git(
@@ -100,8 +111,9 @@ def start_git(
 ) -> "subprocess.Popen[bytes]":
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     command = ["git", *settings, "--no-optional-locks", "--literal-pathspecs", *arguments]
-    # A partial clone would otherwise fetch a missing object from the network.
-    variables = environment(folder) | {"GIT_NO_LAZY_FETCH": "1"}
+    # A partial clone would otherwise fetch a missing object from the network. And `failure`
+    # reads git's words.
+    variables = environment(folder) | {"GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "en"}
     try:
         return subprocess.Popen(
             command, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr, env=variables
@@ -112,15 +124,6 @@ def start_git(
         ) from error
 
 
-def let_run_ahead(output: IO[bytes]) -> None:
-    """With a larger pipe, git goes on working while its output is being dealt with."""
-    if sys.platform == "linux":
-        import fcntl
-
-        with suppress(OSError):
-            fcntl.fcntl(output, fcntl.F_SETPIPE_SZ, MIB)
-
-
 class Blobs:
     """Reads any number of files from git through one process, which starts with the first."""
 
@@ -128,26 +131,18 @@ class Blobs:
         self.folder = folder
         self._process: subprocess.Popen[bytes] | None = None
 
-    def read(self, name: str) -> bytes | None:
-        """`name` is an object's id, or `COMMIT:PATH`. None if git has no such file."""
-        if "\n" in name or "\0" in name:
-            return None
-        try:
-            process = self._process = self._process or start_git(
-                self.folder, "cat-file", "--batch", stdin=subprocess.PIPE
-            )
-            requests, answers = cast(IO[bytes], process.stdin), cast(IO[bytes], process.stdout)
-            requests.write(name.encode(errors="replace") + b"\n")
-            requests.flush()
-            header = answers.readline().split()
-        except OSError:
-            header = []
-        if not header:
-            self.close()
-        if len(header) != 3 or not header[2].isdigit():
-            return None
-        data = answers.read(int(header[2]) + 1)[:-1]
-        return data if header[1] == b"blob" else None
+    def read(self, name: str, most: int = _LARGEST_BLOB) -> bytes | None:
+        """`name` is an object's id, or `COMMIT:PATH`. None if this clone has no such file.
+
+        Of a file with over `most` bytes, only one byte more is read.
+        """
+        return self._object(name, b"blob", most)
+
+    def is_listed(self, commit: str, path: str) -> bool:
+        """The commit has this file, though a partial clone may lack its contents."""
+        folder, _, name = path.rpartition("/")
+        listing = self._object(f"{commit}:{folder}", b"tree", _LARGEST_BLOB) or b""
+        return any(b"%s %s\0" % (mode, os.fsencode(name)) in listing for mode in _FILE_MODES)
 
     def close(self) -> None:
         if process := self._process:
@@ -155,13 +150,43 @@ class Blobs:
             with suppress(OSError), process:
                 process.kill()
 
+    def _object(self, name: str, kind: bytes, most: int) -> bytes | None:
+        if "\n" in name or "\0" in name:
+            return None
+        if self._process is None:
+            pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
+            self._process = start_git(self.folder, "cat-file", "--batch", **pipes)
+        requests, answers, complaints = cast(
+            tuple[IO[bytes], ...], (self._process.stdin, self._process.stdout, self._process.stderr)
+        )
+        with suppress(BrokenPipeError):  # its complaint says why
+            requests.write(os.fsencode(name) + b"\n")
+            requests.flush()
+        header = answers.readline().split()
+        if not header:
+            complaint = complaints.read()
+            self.close()
+            if not _lacks_object(complaint):
+                raise failure(self.folder, ["cat-file"], complaint)
+        if len(header) != 3 or not header[2].isdigit():
+            return None
+        size = int(header[2])
+        data = answers.read(min(size, most) + 1)[:size]
+        if size > most:
+            self.close()  # quicker than reading the rest
+        return data if header[1] == kind else None
+
 
 def head_commit(folder: Path) -> str:
-    return (ask_git(folder, "rev-parse", "--verify", "--quiet", "HEAD") or "").strip()
+    """Empty outside a repository, and before its first commit."""
+    return commit_named(folder, "HEAD") or ""
 
 
 def commit_named(folder: Path, reference: str) -> str | None:
-    found = ask_git(folder, "rev-parse", "--verify", "--end-of-options", f"{reference}^{{commit}}")
+    if git_root(folder) is None or "\0" in reference:
+        return None
+    question = ("rev-parse", "--verify", "--quiet", "--end-of-options", f"{reference}^{{commit}}")
+    found = try_run(folder, *question)
     return found and found.strip()
 
 
@@ -172,35 +197,48 @@ def require_commit(folder: Path, reference: str) -> str:
 
 
 def changed_since(folder: Path, commit: str, *paths: str) -> list[str]:
-    """The tracked files whose work tree state differs from `commit`."""
-    return _names(
-        ask_git(folder, "diff", "--name-only", "--no-renames", "-z", commit, "--", *paths)
-    )
+    """The tracked files whose work tree state differs from `commit`, if git knows that."""
+    if not commit_named(folder, commit):
+        return []
+    return names(folder, "diff", "--name-only", "--no-renames", "-z", commit, "--", *paths)
 
 
 def untracked_files(folder: Path) -> list[str]:
-    return _names(ask_git(folder, "ls-files", "--others", "--exclude-standard", "-z"))
+    return _listed_files(folder, "--others")
 
 
 def project_files(folder: Path) -> list[str]:
     """Those that git tracks or would track."""
-    return _names(ask_git(folder, "ls-files", "--cached", "--others", "--exclude-standard", "-z"))
+    return _listed_files(folder, "--cached", "--others")
+
+
+def _listed_files(folder: Path, *kinds: str) -> list[str]:
+    if git_root(folder) is None:
+        return []
+    return names(folder, "ls-files", *kinds, "--exclude-standard", "-z")
 
 
 def files_with_all(folder: Path, words: Iterable[str], commit: str = "") -> list[str]:
     """Those that hold each of the words, in a commit or else in the work tree."""
+    if git_root(folder) is None:
+        return []
     patterns = (f"-e{word}" for word in words)
-    found = ask_git(folder, "grep", "--all-match", "-lzwIF", *patterns, commit or "--untracked")
-    return [name.removeprefix(f"{commit}:") for name in _names(found)]
+    question = ("grep", "--all-match", "-lzwF", *patterns, commit or "--untracked")
+    return [name.removeprefix(f"{commit}:") for name in names(folder, *question, ok=(0, 1))]
 
 
-def differing_files(folder: Path, *sides: str) -> list[str] | None:
+def differing_files(folder: Path, *sides: str) -> list[str]:
     """`sides` are as for `git diff`. A renamed file is listed under both of its names."""
-    listed = ask_git(
-        folder, "diff", "--name-only", "--no-renames", "--no-relative", "-z", *sides, "--"
-    )
-    return None if listed is None else _names(listed)
+    return names(folder, "diff", "--name-only", "--no-renames", "--no-relative", "-z", *sides, "--")
 
 
-def _names(output: str | None) -> list[str]:
-    return [name for name in (output or "").split("\0") if name]
+def moved_submodules(folder: Path, *sides: str) -> list[tuple[str, str, str]]:
+    """Each one's path, and its commit before and after. The work tree's is empty."""
+    shape = ("--raw", "--no-abbrev", "--no-renames", "--no-relative", "-z")
+    fields = names(folder, "diff", *shape, "--ignore-submodules=untracked", *sides, "--")
+    found = []
+    for status, path in zip(fields[::2], fields[1::2], strict=True):
+        if status.startswith(":160000 160000"):
+            old, new = status.split()[2:4]
+            found.append((path, old, new if len(sides) > 1 else ""))
+    return found

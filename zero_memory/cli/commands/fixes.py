@@ -7,6 +7,7 @@ from pathlib import Path
 import click
 
 from zero_memory.cli import options
+from zero_memory.cli.command_classes import GateCommand
 from zero_memory.cli.fix_views import print_findings, print_report
 from zero_memory.cli.output import print_json, say, warn
 from zero_memory.model.fixes import CheckReport
@@ -14,7 +15,7 @@ from zero_memory.model.fixes import CheckReport
 _SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
 
 
-@click.command("check")
+@click.command("check", cls=GateCommand)
 @click.argument("base", required=False, metavar="[BASE | A..B]")
 @click.option("--staged", is_flag=True, help="Check what is staged, not the work tree.")
 @click.option("--all", is_flag=True, help="Also list the fixes that the change rewrites.")
