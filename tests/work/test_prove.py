@@ -288,7 +288,7 @@ def next_from(pipe):
 
 
 @pytest.mark.parametrize(
-    "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL], ids=lambda s: s.name
+    "stop", [signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGKILL], ids=lambda s: s.name
 )
 def test_stopping_it_while_a_fix_is_out_leaves_nothing_behind(repo, home, tmp_path, stop):
     hanging, quick = fix(top=MESSY + HANGING), fix("tip")
@@ -300,7 +300,9 @@ def test_stopping_it_while_a_fix_is_out_leaves_nothing_behind(repo, home, tmp_pa
         env={**os.environ, "PIPE": str(tmp_path / "pipe")},
         stderr=subprocess.PIPE,
         # A shell's background job inherits an ignored SIGINT.
-        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+        preexec_fn=lambda: [
+            signal.signal(s, signal.SIG_DFL) for s in (signal.SIGINT, signal.SIGHUP)
+        ],
     ) as prover:
         try:
             assert next_from(pipe) == b"started\n"
@@ -313,6 +315,7 @@ def test_stopping_it_while_a_fix_is_out_leaves_nothing_behind(repo, home, tmp_pa
             prover.kill()
             os.close(pipe)
     assert outside_the_store(repo) == before
+    assert stop == signal.SIGKILL or not list(home.rglob(".env"))
     assert statuses("--no-commit") == {quick: "already-proven", hanging: "proven"}
     assert not list(home.rglob("bill.py"))
 
@@ -406,3 +409,16 @@ def test_a_file_that_the_tests_take_from_a_stale_build_is_not_called_unguarded()
     commit("Fix the bill for nobody", {"src/bill.py": fixed})
     (result,) = prove()
     assert (result["status"], "do not load it" in result["reason"]) == ("unproven", True)
+
+
+@pytest.mark.parametrize("without_data", ["self.skipTest('no data')", "self.fail('no data')"])
+def test_a_fix_whose_test_lacks_what_was_left_out_is_not_called_unguarded(without_data):
+    fixed = fix(tested=False)
+    needing = f"os.path.exists('build/data') or {without_data}\n        self.assert"
+    test = suite(NOBODY, top="import os").replace("self.assert", needing)
+    commit("Test with data", {"tests/test_data.py": test})
+    write({"build/data": ""})
+    os.truncate("build/data", 1100 << 20)
+    (result,) = prove()
+    assert (result["commit"], result["status"]) == (fixed, "unproven")
+    assert "may need build" in result["reason"]

@@ -3,20 +3,35 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
 from zero_memory.errors import CannotRunError, InvalidInputError
 from zero_memory.model.encoding import LogBuffer
+from zero_memory.system import git
 
 Streams = tuple[BinaryIO, BinaryIO]
 NOT_EXECUTABLE, NOT_FOUND = SHELL_CANNOT_RUN = (126, 127)
 # A daemon that the command leaves behind may hold its output open for ever.
 _LINGER_SECONDS = 1.0
+_TERMINATIONS = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+# It waits up to three seconds for the group to be gone, so that the next run finds its ports free.
+_WATCHER = """
+import os, signal, sys, time
+sys.stdin.read()
+for _ in range(300):
+    try:
+        os.killpg(int(sys.argv[1]), signal.SIGKILL)
+    except OSError:
+        break
+    time.sleep(0.01)
+"""
+_Handler = Callable[[int, object], None]
 
 
 class Finished(NamedTuple):
@@ -37,6 +52,8 @@ def run_command(
     """With a `timeout` the command gets no input, and is ended with all that it started."""
     if isinstance(command, str) or not command:
         raise InvalidInputError("Give the command as a list of its arguments, after --.")
+    if timeout or folder.resolve() != Path.cwd():
+        environment = _outside_hook(environment or os.environ, folder)
     log, lock, started = LogBuffer(), threading.Lock(), time.monotonic()
     # One channel keeps the order of stdout and stderr, but only if they have one destination.
     targets = [None] if echo is None else echo[:1] if _same_file(*echo) else echo
@@ -66,8 +83,7 @@ def run_command(
     if timeout:
         timed_out = _wait_within(process, timeout)
     else:
-        with _signals_left_to(process):
-            process.wait()
+        _wait_passing_signals(process)
     seconds = time.monotonic() - started
     for pump in pumps:
         pump.drain()
@@ -154,51 +170,61 @@ def _same_file(first: BinaryIO, second: BinaryIO) -> bool:
         return False
 
 
-@contextmanager
-def _signals_left_to(process: "subprocess.Popen[bytes]") -> Iterator[None]:
+def _outside_hook(variables: Mapping[str, str], folder: Path) -> dict[str, str]:
+    """With a git hook's variables, a test's own `git add` would change the user's repository."""
+    kept = git.environment(folder).keys() - {"GIT_INDEX_FILE"}
+    return {k: v for k, v in variables.items() if k in kept or k not in os.environ}
+
+
+def _wait_passing_signals(process: "subprocess.Popen[bytes]") -> None:
     """The terminal sends Ctrl-C to the command too, which decides what it means."""
-    if threading.current_thread() is not threading.main_thread():
+    handlers: dict[int, _Handler] = {signal.SIGINT: lambda *_: None}
+    handlers |= dict.fromkeys(_TERMINATIONS, lambda number, _: process.send_signal(number))
+    with _handling(handlers):
+        process.wait()
+
+
+@contextmanager
+def exit_on_termination() -> Iterator[None]:
+    """SIGTERM and SIGHUP unwind the stack, as Ctrl-C does, so that every clean-up runs."""
+
+    def unwind(number: int, _: object) -> None:
+        for each in fatal:
+            signal.signal(each, signal.SIG_IGN)  # a closing terminal sends more than one
+        raise SystemExit(128 + number)
+
+    fatal = [number for number in _TERMINATIONS if signal.getsignal(number) is signal.SIG_DFL]
+    with _handling(dict.fromkeys(fatal, unwind)):
         yield
-        return
-    passed_on = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
-    earlier = {
-        number: signal.signal(number, lambda n, _: process.send_signal(n)) for number in passed_on
-    }
-    earlier[signal.SIGINT] = signal.signal(signal.SIGINT, lambda *_: None)
+
+
+@contextmanager
+def _handling(handlers: Mapping[int, _Handler]) -> Iterator[None]:
+    if threading.current_thread() is not threading.main_thread():
+        handlers = {}
+    earlier = {number: signal.signal(number, handler) for number, handler in handlers.items()}
     try:
         yield
     finally:
-        for number, handler in earlier.items():
-            signal.signal(number, handler)
-
-
-@contextmanager
-def _ended_with_us(process: "subprocess.Popen[bytes]") -> Iterator[None]:
-    """No signal to us reaches its session, so a watcher ends it if our end of a pipe closes."""
-    if not os.path.exists("/bin/sh"):
-        yield
-        return
-    watch = ["/bin/sh", "-c", f"read _; kill -s KILL -- -{process.pid}"]
-    quiet = subprocess.DEVNULL
-    with subprocess.Popen(
-        watch, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
-    ) as watcher:
-        try:
-            yield
-        finally:
-            watcher.kill()
+        for number, previous in earlier.items():
+            signal.signal(number, previous)
 
 
 def _wait_within(process: "subprocess.Popen[bytes]", timeout: float) -> bool:
-    try:
-        with _ended_with_us(process):
+    """True if the time ran out. Either way, the command's process group is ended.
+
+    A watcher ends it once our end of a pipe closes, which also happens if we are killed.
+    """
+    watch = [sys.executable, "-I", "-S", "-c", _WATCHER, str(process.pid)]
+    quiet = subprocess.DEVNULL
+    with subprocess.Popen(
+        watch, stdin=subprocess.PIPE, stdout=quiet, stderr=quiet, start_new_session=True
+    ):
+        try:
             process.wait(timeout)
-    except subprocess.TimeoutExpired:
-        return True
-    finally:
-        if process.returncode is None:
-            if hasattr(os, "killpg"):
-                os.killpg(process.pid, signal.SIGKILL)
-            process.kill()
+        except subprocess.TimeoutExpired:
+            return True
+        finally:
+            process.kill()  # Windows has no process groups, so this is all that it gets
             process.wait()
     return False

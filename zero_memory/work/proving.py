@@ -143,6 +143,10 @@ class _Prover:
                 "Another `zero prove` is running here. Wait until it is done."
             ) from None
         scratch = self._stack.enter_context(Scratch.of(known.root, known.history.head, cache))
+        for path in scratch.left_out:
+            known.catalog.feedback.warn(
+                f"The tests run without {path}, which is over 1 GiB or cannot be read."
+            )
         return Bench(scratch, self._command, self._request.timeout)
 
     def _write(

@@ -1,38 +1,46 @@
-"""A copy of the project at `HEAD`, in which tests can run and fixes can be taken out.
+"""A copy of the project at a commit, in which files can be changed and tests can run.
 
-Nothing here writes to the user's work tree or repository, so a kill leaves them as they were.
+No link or variable leads from it to the user's work tree, repository or Python environment.
 """
 
 import os
 import shutil
 import tempfile
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path, PurePosixPath
 
 from zero_memory.errors import StoreError
-from zero_memory.model.limits import MIB
 from zero_memory.system import git
-from zero_memory.system.process import Finished, run_command
+from zero_memory.system.process import Finished, exit_on_termination, run_command
+from zero_memory.work import python_layers
 from zero_memory.work.proof_files import ROOT
+from zero_memory.work.relocation import Relocator
 from zero_memory.work.runners import listing_environment
 
-# Tools make these again. A stale one would hide an edit, and a link would let them write through.
-_CACHES = ("__pycache__", ".cache", ".vite", ".vite-temp", ".tox", ".nox")
-_BUILDS_IN_TARGET = ("Cargo.toml", "pom.xml", "build.sbt")
-_LARGEST_COPY = 1024 * MIB
+_PREFIX = "zero-prove-"
+_LINK, _SUBMODULE = "120000", "160000"
 _SETTINGS = {
     # Bytecode could outlive an edit of the same size in the same second.
     "PYTHONDONTWRITEBYTECODE": "1",
-    # `uv run` would install the copy into the user's environment.
+    # Every virtual environment within reach is ours, and any other Python is the user's.
+    "PIP_REQUIRE_VIRTUALENV": "1",
+    # The copy of the environment is ready as it is.
     "UV_NO_SYNC": "1",
+    # Hard links would be shared with uv's cache, and so with the user's environments.
+    "UV_LINK_MODE": "copy",
 }
+# These would send a build or an install to a place that the user's next command reads.
+_UNSET = ("CARGO_TARGET_DIR", "PIP_PREFIX", "PIP_TARGET", "PIP_USER", "UV_SYSTEM_PYTHON")
 
 
 class Scratch:
-    def __init__(self, root: Path, folder: Path) -> None:
+    def __init__(self, root: Path, home: Path) -> None:
         self._root = root
-        self.path = folder
+        self.path = home / (root.name or "project")
+        self._extras = self.path.with_name(f"{self.path.name}-extras")
+        self._relocator = Relocator(root, self.path, self._extras / "outside")
         self._import_roots: list[str] = []
 
     @classmethod
@@ -43,40 +51,52 @@ class Scratch:
         It is not in the cache itself, since many tools pass over a path with a hidden folder in it.
         """
         link = cache / "scratch"
-        if link.is_symlink():
-            shutil.rmtree(link.readlink(), ignore_errors=True)
-            link.unlink()
-        link.symlink_to(home := Path(tempfile.mkdtemp(prefix="zero-prove-")).resolve())
-        scratch = cls(root, home / (root.name or "project"))
-        try:
-            scratch._fill(commit)
-            yield scratch
-        finally:
-            shutil.rmtree(home, ignore_errors=True)
-            link.unlink()
+        _remove_copy(link)
+        with exit_on_termination():
+            try:
+                with tempfile.TemporaryDirectory(None, _PREFIX, ignore_cleanup_errors=True) as home:
+                    link.symlink_to(home)
+                    scratch = cls(root, Path(home).resolve())
+                    scratch._fill(commit)
+                    yield scratch
+            finally:
+                _remove_copy(link)  # a signal may have cut the removal short
+
+    @property
+    def left_out(self) -> list[Path]:
+        """What was too large to copy, or unreadable. Tests may fail or skip for want of it."""
+        return self._relocator.left_out
 
     def run(self, command: Sequence[str], folder: str, timeout: float) -> Finished:
         """Its log reads as if it had run in the project itself."""
-        arguments = [word.replace(ROOT, str(self.path)) for word in command]
-        environment = self._environment() | {"PWD": str(self.path / folder)}
+        arguments = [self._relocator.moved(word.replace(ROOT, str(self._root))) for word in command]
+        environment = self._environment | {"PWD": str(self.path / folder)}
+        if self._import_roots:
+            paths = [*self._import_roots, environment.get("PYTHONPATH")]
+            environment["PYTHONPATH"] = os.pathsep.join(filter(None, paths))
         finished = run_command(arguments, self.path / folder, None, timeout, environment)
-        return finished._replace(log=finished.log.replace(f"{self.path}{os.sep}", ""))
+        return finished._replace(log=self._relocator.restored(finished.log))
 
     @contextmanager
     def edited(self, files: Mapping[str, bytes]) -> Iterator[None]:
+        """Replace or add files for a while. Links and folders stay as they are."""
         paths = {self.path / name: data for name, data in files.items()}
-        paths = {path: data for path, data in paths.items() if path.resolve() == path}
-        before = {path: path.read_bytes() for path in paths}
+        paths = {p: data for p, data in paths.items() if p.resolve() == p and not p.is_dir()}
+        before = {path: path.read_bytes() for path in paths if path.exists()}
         try:
             for path, data in paths.items():
+                path.parent.mkdir(parents=True, exist_ok=True)
                 path.write_bytes(data)
             yield
         finally:
-            for path, data in before.items():
-                path.write_bytes(data)
+            for path in paths:
+                if path in before:
+                    path.write_bytes(before[path])
+                else:
+                    path.unlink(missing_ok=True)
 
     def import_from_here(self, files: Sequence[str]) -> bool:
-        """Put the packages of these files before an editable install. False if they are already."""
+        """Put the packages of these files before an installed copy. False if they are already."""
         roots = {str(self._import_root(name)) for name in files if name.endswith(".py")}
         new = sorted(roots.difference(self._import_roots))
         self._import_roots += new
@@ -89,80 +109,73 @@ class Scratch:
             return packages[0].parent
         return next((folder for folder in folders if folder.name == "src"), folders[-1])
 
+    @cached_property
     def _environment(self) -> dict[str, str]:
-        own = {k: v for k, v in listing_environment().items() if not k.startswith("GIT_")}
-        for name in ("PYTHONPATH", "NODE_PATH"):
-            roots = self._import_roots if name == "PYTHONPATH" else []
-            given = [self._moved(part) for part in own.get(name, "").split(os.pathsep) if part]
-            own |= {name: os.pathsep.join([*roots, *given])} if roots or given else {}
-        own.pop("CARGO_TARGET_DIR", None)  # the user's next build would reuse one without the fix
+        given = {k: v for k, v in listing_environment().items() if k.upper() not in _UNSET}
+        own = {name: self._relocator.moved(value) for name, value in given.items()}
         own["GOFLAGS"] += " -count=1"  # a cached pass would hide a flaky test
+        self._layer_python(own)
+        # What `npm link`, `go install` or `cargo install` builds here must not outlast the copy.
+        programs = self._extras / "bin"
+        (self._extras / "lib").mkdir(parents=True, exist_ok=True)
+        for name in ("npm_config_prefix", "NPM_CONFIG_PREFIX", "CARGO_INSTALL_ROOT"):
+            own[name] = str(self._extras)
+        own["GOBIN"] = str(programs)
+        own["PATH"] = os.pathsep.join([str(programs), *os.get_exec_path(own)])
         return own | _SETTINGS
 
-    def _moved(self, path: str) -> str:
-        is_inside = Path(path).is_relative_to(self._root)
-        return str(self.path / Path(path).relative_to(self._root)) if is_inside else path
+    def _layer_python(self, variables: dict[str, str]) -> None:
+        """The first Python on the PATH may be conda's, a version manager's or the system's."""
+        folders = os.get_exec_path(variables)
+        found = (
+            shutil.which(name, path=each) for each in folders for name in ("python3", "python")
+        )
+        python = next(filter(None, found), None)
+        if python is None or python_layers.is_venv(Path(python).parent.parent):
+            return
+        place = self._extras / "python"
+        layer = python_layers.layer_over(python, self._root, place, self._relocator.moved)
+        if layer is None:
+            return
+        folders.insert([*map(Path, folders)].index(Path(python).parent), str(layer.scripts))
+        variables["PATH"] = os.pathsep.join(folders)
+        if variables.get("CONDA_PREFIX") == str(layer.base):
+            variables["CONDA_PREFIX"] = str(place)
 
     def _fill(self, commit: str) -> None:
-        options = ("--quiet", "--shared", "--no-checkout", "--template=")
-        cloned = git.ask_git(self._root, "clone", *options, ".", str(self.path), patience=None)
-        checkout = ("-c", "core.hooksPath=/dev/null", "checkout", "--quiet", "--detach", commit)
-        if cloned is None or git.ask_git(self.path, *checkout, patience=None) is None:
-            raise StoreError(f"Cannot copy {self._root} to {self.path}. Check the free space.")
+        options = ("--quiet", "--shared", "--no-checkout", "--template=", "--origin=origin")
+        no_push = f"--config=remote.origin.pushurl={os.devnull}"
+        git.run(self.path.parent, "clone", *options, no_push, str(self._root), str(self.path))
+        no_hooks = f"core.hooksPath={os.devnull}"
+        git.run(self.path, "-c", no_hooks, "checkout", "--quiet", "--detach", commit)
+        try:
+            self._add_what_git_lacks()
+        except OSError as error:
+            raise StoreError(
+                f"Cannot copy {self._root} to {self.path}: {error.strerror}. "
+                "Make room there, or set TMPDIR to another folder."
+            ) from error
+
+    def _add_what_git_lacks(self) -> None:
+        """Tests may need submodules, what links lead to, dependencies, and what a build made."""
+        for entry in git.names(self.path, "ls-files", "-z", "--stage"):
+            name = entry.partition("\t")[2]
+            copy, source = self.path / name, self._root / name
+            if entry.startswith(_SUBMODULE):
+                self._relocator.bring(source)
+            elif entry.startswith(_LINK) and self._leads_out(copy):
+                target = source.parent / copy.readlink()
+                copy.unlink()
+                self._relocator.link(copy, target)
         listing = ("ls-files", "-z", "--others", "--ignored", "--exclude-standard", "--directory")
-        ignored = (git.ask_git(self._root, *listing) or "").split("\0")
-        for name in [*filter(None, ignored), *self._submodules()]:
-            source, copy = self._root / name, self.path / name
-            with suppress(OSError):
-                if copy.parent.resolve().is_relative_to(self.path):
-                    copy.parent.mkdir(parents=True, exist_ok=True)
-                    self._bring(source, copy, is_measured=False)
+        for name in git.names(self._root, *listing):
+            self._relocator.bring(self._root / name)
 
-    def _submodules(self) -> Iterator[str]:
-        for entry in (git.ask_git(self.path, "ls-files", "-z", "--stage") or "").split("\0"):
-            if entry.startswith("160000"):
-                name = entry.partition("\t")[2]
-                (self.path / name).rmdir()
-                yield name
-
-    def _bring(self, source: Path, copy: Path, is_measured: bool = True) -> None:
-        """What git ignores and the tests may need: dependencies, and what a build has made."""
-        if _is_left_out(source) or source == self.path.parent or os.path.lexists(copy):
-            return
-        if source.is_symlink():
-            # A workspace's own packages are links into the project, and must lead into the copy.
-            copy.symlink_to(self._moved(os.path.normpath(source.parent / source.readlink())))
-        elif source.is_file():
-            shutil.copy2(source, copy)
-        elif _is_installed(source) or not (is_measured or _fits(source)):
-            copy.symlink_to(source)
-        elif source.is_dir():
-            copy.mkdir()
-            for child in source.iterdir():
-                with suppress(OSError):
-                    self._bring(child, copy / child.name)
+    def _leads_out(self, path: Path) -> bool:
+        return path.is_symlink() and not Path(os.path.realpath(path)).is_relative_to(self.path)
 
 
-def _is_left_out(path: Path) -> bool:
-    """Caches, and a nested `.git`, which may lead to the user's repository."""
-    if path.name == "target":
-        return any(path.with_name(name).exists() for name in _BUILDS_IN_TARGET)
-    return path.name in (*_CACHES, ".git") or (path.name[0] == "." and path.name.endswith("_cache"))
-
-
-def _is_installed(folder: Path) -> bool:
-    """An environment or a dependency, which tests only read."""
-    holder = folder.parent.parent if folder.parent.name.startswith("@") else folder.parent
-    if holder.name == "node_modules":
-        return folder.name != ".bin" and not folder.name.startswith("@")
-    return (folder / "pyvenv.cfg").exists() or (folder / "conda-meta").exists()
-
-
-def _fits(folder: Path) -> bool:
-    size = 0
-    for parent, folders, names in os.walk(folder):
-        folders[:] = [name for name in folders if not _is_installed(Path(parent, name))]
-        size += sum(os.lstat(os.path.join(parent, name)).st_size for name in names)
-        if size > _LARGEST_COPY:
-            return False
-    return True
+def _remove_copy(link: Path) -> None:
+    if link.is_symlink():
+        shutil.rmtree(link.readlink(), ignore_errors=True)
+        link.unlink()

@@ -1,5 +1,6 @@
 """Finds out by running tests in a scratch copy whether any of them notices that a fix is gone."""
 
+import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,7 @@ from zero_memory.work.scratch import Scratch
 
 # No language reads this.
 _NONSENSE = b")]} this file was broken on purpose, to see whether the tests load it {[(\n"
+_SKIPS = re.compile(r"[1-9]\d* (?:skipped|ignored|pending)|skipped\W+[1-9]|--- SKIP", re.I)
 _MOST_TESTS = 10
 _ROUNDS = 3
 # Without a fix, tests get so much longer than they took with it.
@@ -87,6 +89,9 @@ class Bench:
             # A command that fails may have stopped before the test that would notice.
             if healthy.has_failed and not (self._runner and healthy.signature.tests):
                 raise _InconclusiveError("the command fails with the fix in place too")
+            if self._scratch.left_out and not _ran_all(healthy):
+                lacking = self._scratch.left_out[0].name
+                raise _InconclusiveError(f"some tests may need {lacking}, which was not copied")
             return Trial(UNGUARDED, self._why_unguarded(unfixed))
         new = [test for test in broken.signature.tests if test not in healthy.signature.tests]
         if self._runner and (tests := self._located(new)):
@@ -194,6 +199,10 @@ def _is_worse(run: Run, healthy: Run) -> bool:
         return run.has_failed
     is_fewer = run.tally and healthy.tally and run.tally.passed < healthy.tally.passed
     return bool(is_fewer or set(run.signature.tests) - set(healthy.signature.tests))
+
+
+def _ran_all(run: Run) -> bool:
+    return not run.has_failed and not _SKIPS.search(run.finished.log)
 
 
 def _area(name: str) -> tuple[str, str]:
