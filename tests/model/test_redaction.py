@@ -49,6 +49,12 @@ BEGIN, END = (f"-----{word} RSA PRIVATE KEY-----" for word in ("BEGIN", "END"))
         ("before {}\ncut off", f"{BEGIN}\n{KEY_BODY}"),
         ("a {} b", "<private>one\n<private>two</private> three</PRIVATE>"),
         ("a {}", "<private>never closed"),
+        ("vault login {}", "s." + "u7Kp2Vd9Xq4L" * 2),
+        ("retry with {} later", "s." + "u7Kp2Vd9Xq4L" * 2),
+        ("vault login -no-print {}", "123e4567-e89b-12d3-a456-426614174000"),
+        ("vault operator unseal {}", "u7Kp+Vd9/q4L" * 3 + "="),
+        ("db:\n  password: {}\n", "swordfish"),
+        ("USER: bob\nPASS: {}", "hunter22"),
     ],
 )
 def test_secrets_go_and_their_surroundings_stay(template, secret):
@@ -68,6 +74,10 @@ def test_secrets_go_and_their_surroundings_stay(template, secret):
         "at org.example.SecretKey.getToken(SecretKey.java:41)",
         'File "auth/token.py", line 7\n    token = self.tokens.fetch(user_id)',
         "password: required",
+        "--- PASS: Example_v2 (0.00s)\nPASS: test_utf8\nPASS: checks/latin1.sh",
+        "=== RUN   TestLogin/password=latin1",
+        "vault login -method=userpass username=deploy2; vault login $TOKEN_2",
+        "next = s.defaultRequestHandlerV2x",
         "the password is hashed, and a password is 12-character",
         "Wrap secrets in `<private>` tags, then deploy.",
         "docker://alpine:3.18@sha256:8f3a9c1d",

@@ -77,13 +77,17 @@ _DIRECTIVE = (
     r"(?:\b(?:ENV|ARG|setenv|SetEnv|setx)|#define|configure set|\b(?:login|machine) \S+)\s+\Z"
 )
 
+# What a test runner prints, as in `TestLogin/password=latin1` or `PASS: test_utf8`.
+_IN_A_SUBTEST = r"\b(?:Test|Benchmark|Fuzz)\w*/\S*\Z"
+_TEST_NAME = r"[Tt]ests?[A-Z_/.-]|[\w./-]+\.(?:sh|py|[jt]sx?|test|t|exp)\Z"
+
 _PLACEHOLDER = (
     r"(?i)\$(?:[{(]|[a-z_][a-z_:]*\d?\b|(?-i:[A-Z_][A-Z_\d]*)\b)|%(?:[({]|\w+%|\w\b)|[<{\[(]|#\{"
     r"|[*~]/|\*\*|\.\.|\.?/|-|[a-z]:\\|\w+://|arn:|x{6}|your|\d{4}-\d\d-\d\d|.*\[REDACTED|@\w+@"
     r"|\d[\d.,]*(?:[nuµm]?s|[kmg]i?b|%)$|\d+\.\d+$"
     r"|(?:sha|md|base|utf|aes|rsa|hs|rs|argon|pbkdf|x|u?int|ipv)-?\d{1,4}(?:id|[_-][a-z\d-]+)?$"
     r"|(?:required|optional|string|hidden|masked|redacted|undefined|missing|invalid|(?:en|dis)abled"
-    r"|include|same-origin|prompt|default)$"
+    r"|include|same-origin|prompt|default|incorrect|expired|(?:un)?changed|hashed|encrypted)$"
 )
 _SAYS_ITS_NAME = r"(?i)[a-z_.: -]*(?:pass|pwd|secret|token|key|credential)[a-z_.: -]*"
 _SENTENCE = (
@@ -112,7 +116,9 @@ def named_secrets(text: str) -> Iterator[tuple[int, int]]:
             continue
         join = re.compile(_JOIN).match(text, found.end())
         value = join and re.compile(_VALUE).match(text, join.end())
-        if join and value and _is_secret(says, _join_of(before, name, join, value), name, value):
+        if not (join and value) or _is_about_a_test(before, name, value["secret"]):
+            continue
+        if _is_secret(says, _join_of(before, name, join, value), name, value):
             start, done = value.span("secret")
             if done - start == _LONGEST_JUDGED:
                 done = _end_of_long(value)
@@ -150,6 +156,12 @@ def _claim(name: str) -> _Says | None:
     return None
 
 
+def _is_about_a_test(before: str, name: str, value: str) -> bool:
+    if name == "PASS":
+        return before.endswith("--- ") or bool(re.match(_TEST_NAME, value))
+    return bool(re.search(_IN_A_SUBTEST, before)) and not looks_random(value)
+
+
 def _join_of(before: str, name: str, join: re.Match[str], value: re.Match[str]) -> _Join:
     after = value.string[value.end() : value.end() + 1]
     is_variable = name.isupper() and "_" in name
@@ -160,7 +172,12 @@ def _join_of(before: str, name: str, join: re.Match[str], value: re.Match[str]) 
             is_keyword = after in (",", ")") or before.endswith(("(", ", "))
             return _Join.ASSIGNMENT if is_keyword and not name.isupper() else _Join.SETTING
         case "sign":
-            is_yaml = is_variable and join[0].strip() == ":" and after in "\r\n"
+            is_lone_word = (
+                name.islower() and value["secret"].isalpha() and value["secret"].islower()
+            )
+            starts_line = not before.rpartition("\n")[2].strip(" \t+-")
+            is_key = is_variable or (is_lone_word and starts_line)
+            is_yaml = is_key and join[0].strip() == ":" and after in "\r\n"
             return _Join.SETTING if is_yaml else _Join.ASSIGNMENT
         case "call":
             return _Join.ASSIGNMENT if re.search(r"(?:^|\.)(?:set|with)", name) else _Join.MENTION

@@ -92,6 +92,12 @@ _RULES = (
         _EDGE + r"(?:(?:npm|hf|gsk|dop_v1|shpat)_[A-Za-z0-9]{30,}|pypi-AgE[\w-]{30,}"
         r"|SG\.[\w-]{20,}\.[\w-]{20,}|hvs\.[\w-]{24,}|dckr_pat_[\w-]{24,})",
     ),
+    _Rule(
+        "Vault token",
+        ("hvb.", "hvr.", "s."),
+        r"(?<![\w.])(?:hv[br]\.[\w-]{24,}|s\.[A-Za-z0-9]{24}(?:\.[A-Za-z0-9]{5,6})?(?![\w(]))",
+        lambda token: looks_random(token.partition(".")[2]),
+    ),
     _Rule("JSON web token", ("eyj",), _EDGE + r"eyJ[\w-]{8,}+\.eyJ[\w-]{4,}+\.[\w-]{8,}"),
     _Rule(
         "password in a URL",
@@ -157,6 +163,15 @@ _RULES = (
     _flag(("mysql", "mariadb"), "-p"),
     _flag(("sshpass", "mongo"), "-p(?!ort) ?"),
     _flag((" login ",), "-p ", r"(?:docker|podman|buildah|skopeo|registry|az|oc|cf) login"),
+    # These take the secret with no flag before it.
+    _Rule(
+        _PASSWORD,
+        ("vault ", "bao ", "cargo login"),
+        r"\b(?:(?:vault|bao) (?:login|unwrap|operator unseal|token (?:lookup|renew|revoke))"
+        r"|cargo login)(?: -\S{1,200}+){0,8}+ (?:token=)?"
+        r"[\"']?(?P<secret>[\w.+/-]{12,}+=*+)(?![\w@])",
+        _is_no_word,
+    ),
     _flag(("redis-cli", "valkey-cli"), "-a "),
     _flag(
         ("sqlcmd", "mosquitto_", "ipmitool", "bcp "),
