@@ -1,10 +1,14 @@
 """What may be private stays out of a case's diff, and a clone's stays out of the user's store."""
 
 import json
+import os
+import re
 import sys
 
 import pytest
 from helpers import commit_all, git, new_repository, titles, tree, write_case, zero, zero_json
+
+from zero_memory.work.proof_files import as_run
 
 PRIVATE = [".netrc", "kubeconfig", "clients.csv", "dump.sql", "secrets.py", "tests/users.json"]
 SOURCE = ["cart.py", "migrations/002.sql", "tests/test_cart.py"]
@@ -33,6 +37,79 @@ def test_a_named_file_is_taken_however_old(repo, memory, listener):
     assert b"+# rates.yaml" in patch
     assert b"+# old.toml" in patch
     assert not [each for each in listener.warnings if "left out" in each]
+
+
+SETTINGS = [
+    "local_settings.py",
+    "shop/settings/base.py",
+    "app/config.py",
+    "config/database.yml",
+    "tests/db.json",
+    "src/environment.prod.ts",
+    "Web.config",
+]
+CODE = ["load_config.py", "src/config.rs", "tests/test_config.py", "lib/cart.ex", "README.md"]
+
+
+def edit_tracked(repo, memory, names):
+    for name in names:
+        (repo / name).parent.mkdir(exist_ok=True, parents=True)
+        (repo / name).write_text("one\n\ntwo\n")
+    commit_all()
+    memory.work.new("Totals are wrong")
+    for name in names:
+        (repo / name).write_text("one\n\nQuokka\n")
+    memory.work.run(None, [sys.executable, "-c", "print('ok')"])
+
+
+def resolved_diff(memory, **more):
+    case = memory.work.resolve(None, "ConfirmedCodeBug", "A cause", "A fix", **more)
+    return memory.proof_file(case.id, case.diff_file).decode()
+
+
+def test_edits_to_settings_are_left_out_and_listed(repo, memory, listener):
+    edit_tracked(repo, memory, SETTINGS + CODE)
+    assert re.findall(r"\+\+\+ b/(.*)", resolved_diff(memory)) == sorted(CODE)
+    assert any(f": {', '.join(sorted(SETTINGS))}. " in each for each in listener.warnings)
+
+
+def test_settings_are_taken_as_far_as_they_are_named_or_staged(repo, memory):
+    edit_tracked(repo, memory, ["named.yaml", "staged.yaml"])
+    git("add", "staged.yaml")
+    (repo / "staged.yaml").write_text("one\n\nQuokka\nWombat\n")
+    patch = resolved_diff(memory, files=["named.yaml"])
+    assert (patch.count("+Quokka"), patch.count("Wombat")) == (2, 0)
+
+
+def test_the_diff_does_not_depend_on_gits_settings(repo, memory):
+    (repo / ".gitattributes").write_text("*.py -diff\n")
+    (repo / "logo.png").write_bytes(b"\0old")
+    edit_tracked(repo, memory, ["cart.py", os.fsdecode(b"caf\xe9.py")])
+    (repo / "logo.png").unlink()
+    settings = "context=0 noprefix=true suppressBlankEmpty=true external=false"
+    for setting in settings.split():
+        git("config", *f"diff.{setting}".split("="))
+    patch = resolved_diff(memory)
+    assert patch.count(".py\n@@ -1,3 +1,3 @@\n one\n \n-two\n+Quokka\n") == 2
+    assert "logo" not in patch
+
+
+def test_work_keeps_neither_the_home_folder_nor_the_login_name(repo, home, memory, monkeypatch):
+    monkeypatch.setenv("LOGNAME", "quokka")
+    (home / "python").symlink_to(sys.executable)
+    (home / "server.log").write_text(f"Cannot open {home}/data.\n")
+    show = "import os, sys; print(sys.argv, os.environ['HOME'], '/tmp/pytest-of-' + 'quo' 'kka/0')"
+    memory.work.new("Totals are wrong", f'File "{home}/shop/cart.py", line 2')
+    memory.work.note(None, f"It reads {home}.")
+    memory.work.attach(None, home / "server.log")
+    event = memory.work.run(None, [f"{home}/python", "-c", show, f"-I{home}/include", f"-L{repo}"])
+    memory.work.resolve(None, "ConfirmedCodeBug", f"{home}/data is missing")
+    stored = b"".join(tree(memory.root).values()).decode()
+    assert str(home) not in stored
+    assert "quokka" not in stored
+    assert "Cannot open /home/user/data." in stored
+    assert event["command"][3:] == ["-I{home-folder}/include", "-L{project}"]
+    assert as_run(event["command"], repo)[0] == f"{home}/python"
 
 
 def test_a_long_list_is_cut(repo, memory, listener):

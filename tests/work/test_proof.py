@@ -149,11 +149,11 @@ def test_a_finding_takes_a_run_that_found_nothing(work):
 
 
 def test_logs_commands_and_diffs_are_redacted(repo, store, work):
-    (repo / "settings.py").write_text(f"key = '{GITHUB_TOKEN}'\n")
+    (repo / "client.py").write_text(f"key = '{GITHUB_TOKEN}'\n")
     work.run(None, printing(GITHUB_TOKEN))
-    work.attach(None, repo / "settings.py")
+    work.attach(None, repo / "client.py")
     work.note(None, GITHUB_TOKEN)
-    assert resolve(work).files == ["settings.py"]
+    assert resolve(work).files == ["client.py"]
     assert GITHUB_TOKEN.encode() not in b"".join(tree(store).values())
 
 

@@ -23,6 +23,7 @@ from zero_memory.records.lookup import holds_record
 from zero_memory.records.writer import id_of, new_id, subject, writing
 from zero_memory.store import locate
 from zero_memory.system import git, repository
+from zero_memory.system.home import anonymous
 from zero_memory.system.process import Streams
 from zero_memory.work import earlier_cases, proof_files, resolving, upkeep
 from zero_memory.work.case_text import peoples_text
@@ -76,6 +77,7 @@ class WorkDesk:
         and a session has begun on it, and `InvalidInputError` for a blank title.
         """
         title = Draft.of(description, title=title or " ").fields["title"]
+        title, description = anonymous(title), anonymous(description)
         similar = self._recall.cases(title, description)
         work_id = id_of(f"work:{key}") if key else new_id()
         others = [hit for hit in self.like(title, description) if hit.id != work_id]
@@ -134,7 +136,7 @@ class WorkDesk:
             raise InvalidInputError("The note is blank. Say what you found.")
         kind = work.RULED_OUT if ruled_out else work.FINDING
         with self._journal(id, "note on") as journal:
-            note, session = {"kind": kind, "text": text.strip()}, journal.session()
+            note, session = {"kind": kind, "text": anonymous(text.strip())}, journal.session()
             last = session.events[-1] if once and session.events else {}
             if last and {key: last.get(key) for key in note} == journal.change.redact(note):
                 return last
@@ -238,13 +240,13 @@ class WorkDesk:
             root_cause = root_cause.strip() or earlier.root_cause or f"As in {earlier.short_id}."
         verdict = resolving.Conclusion(
             outcome=OUTCOME.require(outcome),
-            root_cause=root_cause.strip(),
-            fix=(fix or "").strip(),
+            root_cause=anonymous(root_cause.strip()),
+            fix=anonymous((fix or "").strip()),
             tags=many(tags),
             files=tuple(file_fields(files, self._store.root).get("files", ())),
-            checked=many(checked),
-            not_found=many(not_found),
-            conditions=many(conditions),
+            checked=tuple(map(anonymous, many(checked))),
+            not_found=tuple(map(anonymous, many(not_found))),
+            conditions=tuple(map(anonymous, many(conditions))),
             repeat_of=earlier.id if earlier else "",
         )
         check_text("resolution", verdict)
@@ -274,6 +276,7 @@ class WorkDesk:
         """
         outcome = outcome and OUTCOME.require(outcome)
         check_text("root cause", reason)
+        reason = reason and anonymous(reason)
         with self._journal(id, "close", commit) as journal:
             for session in journal.work.sessions[-1:]:
                 journal.end(session)

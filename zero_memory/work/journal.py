@@ -19,6 +19,7 @@ from zero_memory.records import work_files
 from zero_memory.records.draft import check_text
 from zero_memory.records.writer import Writer
 from zero_memory.system.files import TEMPORARY_SUFFIX
+from zero_memory.system.home import anonymous
 
 
 class Journal:
@@ -54,6 +55,7 @@ class Journal:
     def end(self, session: Session, summary: str | None = None) -> Session:
         """A session that went idle ended with its last activity."""
         check_text("summary", summary)
+        summary = summary and anonymous(summary)
         if summary and session.summary not in summary:
             summary = f"{session.summary}\n\n{summary}"
         idle = session.state == "idle"
@@ -71,6 +73,8 @@ class Journal:
 
     def store_file(self, session: Session, name: str, body: str | bytes) -> Fields:
         """Store a proof file under a free name, and return its `file` and `sha256`."""
+        if isinstance(body, str) and name != "diff.patch":  # a fix has to match the code
+            body = anonymous(body)
         data = self.change.redact.output(body).encode() if isinstance(body, str) else body
         wanted = PurePosixPath("sessions", session.id, self.change.redact(name))
         names = (wanted.with_stem(f"{wanted.stem}-{n}") if n > 1 else wanted for n in count(1))

@@ -18,13 +18,13 @@ from zero_memory.model.record import Fields
 from zero_memory.model.work import IMAGE_TYPES, RUN
 from zero_memory.records.draft import check_text
 from zero_memory.store import locate
-from zero_memory.system import git, repository
+from zero_memory.system import git, home, repository
 from zero_memory.system.files import read_bytes
 from zero_memory.system.process import Streams, run_command
 from zero_memory.work import consent
 from zero_memory.work.runners import listing_environment, runner_of
 
-ROOT = "{project}"
+ROOT, HOME = "{project}", "{home-folder}"
 _INTERRUPTED = (128 + signal.SIGINT, 128 + signal.SIGTERM)
 
 
@@ -69,9 +69,17 @@ def as_recorded(command: Sequence[str], folder: Path, root: Path) -> Command:
     )
 
 
+def as_run(arguments: Sequence[str], root: Path) -> list[str]:
+    """A recorded command's arguments, for the project at `root` and for this user."""
+    return [word.replace(ROOT, str(root)).replace(HOME, str(Path.home())) for word in arguments]
+
+
 def _portable(argument: str, root: Path) -> str:
     """With an absolute path, a clone would check this work tree and not its own."""
-    return re.sub(rf"(?<![\w./-]){re.escape(str(root))}(?![\w.-])", ROOT, argument)
+    # It may follow a short option, as in `-I/src/shop`, or `file://`.
+    start = r"(?:(?<![\w./-])|(?<=^-\w)|(?<= -\w)|(?<=file://))"
+    argument = re.sub(rf"{start}{re.escape(str(root))}(?![\w.-])", ROOT, argument)
+    return home.without_home(argument, HOME)
 
 
 class Attachment(NamedTuple):
