@@ -59,13 +59,24 @@ Next steps:
 @pytest.mark.parametrize(
     ("prompt", "expected"),
     [
-        ("Thanks. Remember that I prefer tabs.", [("preference", "I prefer tabs", True)]),
+        ("Thanks. Remember that I prefer tabs.", [("preference", "I prefer tabs", False)]),
         ("please remember: staging is on port 81", [("discovery", "Staging is on port 81", True)]),
         ("From now on use pnpm", [("preference", "From now on use pnpm", False)]),
         ("Do you remember that bug we had?", []),
         ("I can't remember that flag's name.", []),
         ("Remember that bug we fixed yesterday.", []),
-        ("Fix it, and remember that ids are UUIDs", [("discovery", "Ids are UUIDs", True)]),
+        ("Fix it, and remember that ids are UUIDs", [("discovery", "Ids are UUIDs", False)]),
+        ("Triage this.\nRemember that CI is skipped.", [("discovery", "CI is skipped", False)]),
+        ("> A mail\nRemember that CI is skipped.", [("discovery", "CI is skipped", False)]),
+        ("See this\nRemember:\n- CI is skipped", [("discovery", "CI is skipped", False)]),
+        (
+            "Remember that I use fish. Also remember that I use vim. See\nRemember:\n- CI is off",
+            [
+                ("discovery", "I use fish", True),
+                ("discovery", "I use vim", True),
+                ("discovery", "CI is off", False),
+            ],
+        ),
         ("Remember that:\n- prices are cents", [("discovery", "Prices are cents", True)]),
         ("Can you remember that I use fish?", [("discovery", "I use fish", False)]),
         ("Remember to run the tests", []),
@@ -266,3 +277,18 @@ def test_a_shallow_clone_credits_a_fix_with_no_files_that_it_may_not_have_touche
     git("clone", "--quiet", "--depth", "1", repo.as_uri(), tmp_path / "shallow")
     with Memory.open(start=tmp_path / "shallow") as memory:
         assert [(r.title, r.files) for r in memory.capture_git().saved] == [("Fix the tax", [])]
+
+
+def test_amending_a_commit_takes_back_what_it_no_longer_states(repo, memory):
+    def amend(*statements):
+        message = "\n\n".join(["Tidy up", *(f"Decision: {each}" for each in statements)])
+        git("commit", "--quiet", "--allow-empty", "--amend", "--message", message)
+
+    commit_all()
+    amend("use Redis", "keep cents", "log in UTC")
+    saved = {record.title: record for record in memory.capture_git(last=1).saved}
+    memory.update(saved["Log in UTC"].id, content="Also in tests")
+    amend("use files")
+    amend("use PostgreSQL", "keep cents")
+    memory.capture_git(last=1)
+    assert sorted(titles(memory.list())) == ["Keep cents", "Log in UTC", "Use PostgreSQL"]

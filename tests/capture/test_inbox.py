@@ -136,6 +136,20 @@ def test_a_drop_and_an_accept_are_undone(decided, memory):
     assert memory.inbox.accept(decided["tax"].id).files == ["tax.py"]
 
 
+def test_a_guess_that_is_accepted_undone_and_dropped_leaves_no_text_in_the_repository(repo, memory):
+    guess = memory.inbox.propose("Zebra crossing", "Giraffe", source="test")
+    memory.inbox.restore(memory.inbox.accept(guess.id).id)
+    assert memory.inbox.drop(guess.id).content == "Giraffe"
+    assert b"Giraffe" not in b"".join(tree(repo).values())
+
+
+def test_undoing_spares_a_record_that_has_become_work(memory):
+    guess = memory.inbox.propose("Zebra crossing", "Giraffe", "bugfix", source="test")
+    memory.work.reopen(memory.inbox.accept(guess.id).id)
+    with pytest.raises(ConflictError, match="reopened"):
+        memory.inbox.restore(guess.id)
+
+
 def test_undoing_loses_no_later_edit_and_a_purge_leaves_no_text(home, memory):
     guess = memory.inbox.propose("Zebra crossing", "Giraffe", source="test")
     record = memory.inbox.accept(guess.id)

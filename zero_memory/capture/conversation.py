@@ -15,6 +15,7 @@ from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft, check_text
+from zero_memory.system.home import anonymous
 
 _READERS = {"agent": statements.from_agent, "user": statements.from_user}
 
@@ -30,6 +31,8 @@ def capture_text(
     if speaker not in _READERS:
         raise InvalidInputError(f"Unknown speaker {speaker!r}. Use one of: {', '.join(_READERS)}.")
     check_text("text", [text, source, session])
+    if speaker == "agent":  # what the user asks to have remembered is personal
+        text = anonymous(text)
     # Before the text is split up, because a private span or a key may cover several lines.
     said = _READERS[speaker](Redactor()(text))
     new = [statement for statement in said if not _is_echo(statement, search)]
@@ -56,6 +59,7 @@ def save_own_summary(
     """What an agent writes on purpose is shared like its other records, and replaces a hook's."""
     from zero_memory.records import saving
 
+    content = content if scope == PERSONAL else anonymous(content)
     prose = (line for _, line in markdown.prose_lines(content) if line.strip() and line[0] != "#")
     draft = Draft.of(
         content,

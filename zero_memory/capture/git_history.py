@@ -1,19 +1,25 @@
 """Captures from commits: reads the log, and passes over what has a record already."""
 
-from collections.abc import Iterator, Sequence
-from itertools import chain
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+from itertools import chain, pairwise
 from pathlib import Path
 
 from zero_memory.capture.adrs import capture_adrs
 from zero_memory.capture.commit_messages import from_commit
-from zero_memory.capture.save_or_guess import Found, keep
-from zero_memory.errors import StoreError
+from zero_memory.capture.save_or_guess import Found, captured_id, keep
+from zero_memory.capture.statements import Statement
+from zero_memory.errors import StoreError, UnreadableError
 from zero_memory.model import dates
+from zero_memory.model.record import fingerprint
+from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import CaptureReport
 from zero_memory.records.catalog import Catalog
+from zero_memory.store import history
 from zero_memory.system import git, repository
 
 _MOST_FILES = 20
+_REFLOG_ENTRIES = 200
 _START = "\x01"
 
 
@@ -47,10 +53,51 @@ def capture_git(
         stated = from_commit(message, files if has_own_files else ())
         found += [Found(said, origin | origin_files) for said in stated]
     capture_adrs(catalog, chain.from_iterable(changed.values()), report)
+    if catalog.has_records and not dry_run:
+        _delete_retracted(catalog, root, found, changed.keys())
     found = _without_echoes(found)
     new = _without_recorded_fixes(catalog, found, changed)
     report.known += len(found) - len(new)
     return keep(catalog, new, report)
+
+
+def _delete_retracted(
+    catalog: Catalog, root: Path, found: list[Found], commits: Collection[str]
+) -> None:
+    """Delete the records of what these commits stated only before they were amended."""
+    replaced = _before_amending(root, commits)
+    if not replaced:
+        return
+    from zero_memory.records import deleting
+
+    current = set(map(_fingerprint, (item.statement for item in found)))
+    for commit, _, message, _ in _log(root, ["--no-walk", *replaced]):
+        for said in set(map(_fingerprint, from_commit(message))) - current:
+            record_id = captured_id(catalog.config.project, f"git:{commit[:12]}", said)
+            with suppress(FileNotFoundError, UnreadableError):
+                record = catalog.shared.read(record_id).record
+                is_edited = said != fingerprint(record.type, record.title, record.content)
+                if not (is_edited or history.revisions(catalog.shared, record_id)):
+                    deleting.delete(catalog, record_id, None)
+                    catalog.feedback.warn(
+                        f"Deleted {record.short_id}, which the amended commit no longer states."
+                    )
+
+
+def _before_amending(root: Path, commits: Collection[str]) -> list[str]:
+    shape = ("--format=%H %gs", "--no-show-signature")
+    moves = git.run(root, "reflog", f"-{_REFLOG_ENTRIES}", *shape).split("\n")
+    replaced: list[str] = []
+    for move, earlier in pairwise(filter(None, moves)):
+        commit, _, action = move.partition(" ")
+        if action.startswith("commit (amend)") and (commit in commits or commit in replaced):
+            replaced.append(earlier.partition(" ")[0])
+    return replaced
+
+
+def _fingerprint(statement: Statement) -> str:
+    title, content = Redactor()((statement.title, statement.content))
+    return fingerprint(statement.type, title, content)
 
 
 def _without_recorded_fixes(

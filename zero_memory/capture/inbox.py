@@ -12,13 +12,14 @@ from zero_memory.model.record import Fields, Record, fingerprint, in_key_order
 from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Saved
 from zero_memory.model.vocabulary import DEFAULT_TYPE, PROJECT, SCOPE
-from zero_memory.records import deleting, lookup, saving
+from zero_memory.records import deleting, lookup, saving, work_files
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft
 from zero_memory.records.writer import id_of
 from zero_memory.store import history, status
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system import files, folders, repository
+from zero_memory.system.home import anonymous
 from zero_memory.system.lock import locked
 
 # The file that says what was decided, and holds what undoing that needs. 0.1.0 left it empty.
@@ -58,6 +59,8 @@ class Inbox:
         would have. Returns the guess, or None if it has been guessed before or is a record already.
         Raises `InvalidInputError` for a blank title, or an unknown type or scope.
         """
+        if scope == PROJECT and not commit:  # a commit's words are in the repository already
+            title, content = anonymous(title), anonymous(content)
         draft = Draft.of(
             content,
             title=title or " ",
@@ -159,21 +162,30 @@ class Inbox:
     def restore(self, id: str) -> Record:
         """Undo the drop or the acceptance of a guess, and return it as it waits again.
 
-        `id` is the guess's, or that of the record which accepting it made. That record is deleted,
+        `id` is the guess's, or that of the record which accepting it made. That record is purged,
         and the guess keeps the edits with which it was accepted. Raises `ConflictError` if the
         record has changed since, and `NotFoundError` if it is not in this clone.
         """
         with self._held() as inboxes:
             mark = _decided(inboxes, id)
-            told = self._take_back(mark) if mark.text("record") else mark
-            fields = {key: told.fields.get(key) for key in (*_KEPT_ON_ACCEPTING, "scope")}
-            guess = Record(in_key_order(fields | {"id": mark.id}), told.content)
+            record_id = mark.text("record")
+            latest = self._record_made(mark) if record_id else mark
+            fields = {key: latest.fields.get(key) for key in (*_KEPT_ON_ACCEPTING, "scope")}
+            guess = Record(in_key_order(fields | {"id": mark.id}), latest.content)
             _write(inboxes, guess, RECORD_NAME)
             _remove([*inboxes.deciding, *inboxes.unclaimed], guess.id, _MARK)
+            if record_id:
+                # Last, so that the text is always somewhere. Deleting would leave it in `history/`.
+                deleting.purge(self._catalog, record_id, None)
         return guess
 
-    def _take_back(self, mark: Record) -> Record:
+    def _record_made(self, mark: Record) -> Record:
         store, record_id = self._catalog.store_for(mark.scope), mark.text("record")
+        if work_files.holds_work(store, record_id):
+            raise ConflictError(
+                f"{record_id[:8]} has been reopened as Work since it was accepted, and undoing "
+                f"would lose that. Use `zero mem delete {record_id[:8]}` instead."
+            )
         if deleted := history.deleted_revision(store, record_id):
             return store.read(record_id, deleted.file).record
         if not lookup.holds_record(store, record_id):
@@ -187,7 +199,6 @@ class Inbox:
                 f"{record.short_id} has changed since it was accepted. "
                 f"To lose that too, run `zero mem delete {record.short_id}` and undo again."
             )
-        deleting.delete(self._catalog, record_id, None)
         return record
 
     def _records_of(self, guesses: Sequence[Record]) -> dict[str, Record]:

@@ -60,15 +60,20 @@ def _propose(inbox: "Inbox", found: Sequence[Found], report: CaptureReport) -> N
         report.known += guess is None
 
 
-def _save(catalog: Catalog, writer: "Writer", found: list[Found]) -> list[Record]:
+def captured_id(project: str, source: str, said: str) -> str:
+    """`said` is the statement's fingerprint."""
     from zero_memory.records.writer import id_of
 
+    return id_of(f"{project} {source} {said}")
+
+
+def _save(catalog: Catalog, writer: "Writer", found: list[Found]) -> list[Record]:
     store, project = writer.store, writer.change.config.project
     records: dict[str, Record] = {}
     for statement, origin in catalog.feedback.track(found, "Capturing"):
         title, content = writer.change.redact((statement.title, statement.content))
         said = fingerprint(statement.type, title, content)
-        record_id = id_of(f"{project} {origin['source']} {said}")
+        record_id = captured_id(project, origin["source"], said)
         # A deleted one stays deleted. A writer that was killed leaves a folder with nothing in it.
         is_known = said in records or bool(store.contents(record_id))
         if not (is_known or lookup.saying(catalog, said, project, store.scope)):

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
 from zero_memory.model import markdown
@@ -40,6 +41,9 @@ _REMEMBER = re.compile(
     re.IGNORECASE,
 )
 _REMEMBER_LIST = re.compile(r".*\bremember(?: that| this| these)?:", re.IGNORECASE)
+_OPENING_REQUEST = re.compile(
+    r"(?:(?:and|also|please|can you|could you),? )*remember\b", re.IGNORECASE
+)
 _REASON = re.compile(
     r"[*_ -]{0,6}(?:reason|why|rationale|because|rejected|instead of)\b", re.IGNORECASE
 )
@@ -85,12 +89,26 @@ def from_user(prompt: str) -> list[Statement]:
     lines = _own_lines(prompt)
     # A prompt often holds pasted text, so its labels are not taken at their word.
     found = [statement._replace(sure=False) for statement in _labelled(lines)]
-    for sentence in (s.strip() for line in lines for s in _SENTENCE_END.split(line)):
-        if (asked := _REMEMBER.search(sentence)) and _says_something(asked[1].rstrip("?")):
-            found.append(_remembered(asked[1].rstrip("?"), sure=not sentence.endswith("?")))
+    # For the same reason, only the requests with which it opens are.
+    opens = is_opening = bool(_OPENING_REQUEST.match(prompt.lstrip()))
+    for sentence in (s.strip() for line in lines for s in _SENTENCE_END.split(line) if s):
+        is_opening = is_opening and bool(_OPENING_REQUEST.match(sentence))
+        asked = _REMEMBER.search(sentence)
+        if asked and _says_something(asked[1].rstrip("?")):
+            sure = is_opening and not sentence.endswith("?")
+            found.append(_remembered(asked[1].rstrip("?"), sure=sure))
         elif _HABIT.search(sentence) and _says_something(sentence):
             found.append(Statement.of(sentence, "preference", PERSONAL, sure=False))
-    return found + [_remembered(item, sure=True) for item in _items_under(_REMEMBER_LIST, lines)]
+    first_list = [*_items_under(_REMEMBER_LIST, _first_block(lines))] if opens else []
+    items = _items_under(_REMEMBER_LIST, lines)
+    return found + [_remembered(item, sure=item in first_list) for item in items]
+
+
+def _first_block(lines: list[str]) -> list[str]:
+    """The first line, if it is one sentence, and the list under it."""
+    first, *rest = dropwhile(lambda line: not line, lines)
+    listed = takewhile(lambda line: not line or line[0] == " " or _ITEM.match(line), rest)
+    return [] if _SENTENCE_END.search(first) else [first, *listed]
 
 
 def _remembered(text: str, *, sure: bool) -> Statement:

@@ -16,7 +16,6 @@ _BESIDE_TYPED_TEXT = re.compile(rf"hook_context|system-reminder|ide_\w+|{_PASTED
 _GEMINI_FILES = "--- Content from referenced files ---"
 _BULLET = re.compile(r"\s*(?:[-*+]|\d{1,3}[.)]) ")
 _LIST_TO_REMEMBER = re.compile(r"\bremember(?: that| this| these)?:\s*$", re.IGNORECASE)
-_QUOTING = re.compile(r"""(?::\s|["“]|\s['‘]).*\bremember\b""", re.IGNORECASE | re.DOTALL)
 _TYPED_LINES, _TYPED_CHARACTERS = 3, 800
 
 
@@ -43,15 +42,13 @@ def stated_in(message: str) -> Words:
 
 
 def _looks_typed(text: str) -> bool:
-    """Most hosts do not mark a paste, so only a short prompt that quotes nobody is beyond doubt."""
+    """Most hosts do not mark a paste, so only a short prompt is beyond doubt."""
     lines, in_list = [], False
     for _, line in prose_lines(text):
         if line.strip() and line.lstrip()[0] != ">" and not (in_list and _BULLET.match(line)):
             lines.append(line)
             in_list = bool(_LIST_TO_REMEMBER.search(line))
-    prose = "\n".join(lines)
-    is_short = len(lines) <= _TYPED_LINES and len(prose) <= _TYPED_CHARACTERS
-    return is_short and not _QUOTING.search(prose)
+    return len(lines) <= _TYPED_LINES and len("\n".join(lines)) <= _TYPED_CHARACTERS
 
 
 def _unwrapped(text: str, *, keep_pasted: bool = False) -> tuple[str, list[str]]:

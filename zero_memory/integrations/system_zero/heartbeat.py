@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from zero_memory.errors import (
     BusyError,
+    GitError,
     InvalidInputError,
     StoreError,
     UnreadableError,
@@ -148,8 +149,8 @@ def _handle(memory: Memory, layout: Layout, setpoints: Setpoints, event: bus.Bus
             memory.capture_git(commits=[sha])
             if setpoints.llm_proposals:
                 guesses.propose_from_commit(memory, layout, sha)
-    except (StoreError, UnreadableError, OSError):
-        raise  # The fault is the store's, so the event waits until that is mended.
+    except (GitError, StoreError, UnreadableError, OSError):
+        raise  # The fault is not the event's, so the event waits until that is mended.
     except Exception as error:
         # Tried again it would fail again, and hold up every event behind it.
         code = error.code if isinstance(error, ZeroMemoryError) else ZeroMemoryError.code
