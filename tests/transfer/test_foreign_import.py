@@ -93,6 +93,15 @@ def test_project_picks_one_of_engrams(load):
     assert "blog" in load("e.json", both).warnings[0]
 
 
+def test_other_projects_are_shared_only_when_they_are_named(load, memory):
+    rows = [row(1), row(2, project="blog"), row(3, project="blog", scope="personal")]
+    assert load("e.json", export(*rows)).skipped == {"of another project": 1}
+    assert sorted(by_title(memory)) == ["Row 1", "Row 3"]
+    assert load("e.json", export(*rows), project="blog").created == 1
+    rows[1] |= {"content": "Newer", "updated_at": LATER}
+    assert load("e.json", export(*rows)).updated == 1
+
+
 def test_bad_chunks_are_named_and_mutations_apply(load, memory):
     payload = json.dumps(row(2, title="Edited", updated_at=LATER))
     mutations = [

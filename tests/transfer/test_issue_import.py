@@ -14,6 +14,7 @@ LINEAR = (
     "ID,Team,Title,Description,Status,Labels,Cycle Number,Created,Completed,Canceled,Duplicate of"
 )
 GITLAB = "Title,Description,Issue ID,URL,State,Confidential,Created At (UTC),Closed At (UTC),Labels"
+TRACEBACK = 'Traceback (most recent call last):\n  File "a.py", line 1, in f\nKeyError: 1'
 
 
 def rest(number, **keys):
@@ -81,6 +82,19 @@ def test_only_a_bug_is_a_bug_and_the_summary_shows_it(repo, memory):
         ({"labels": ["status: duplicate"]}, ("case", "Duplicate")),
         ({"title": "feat(cart): wish list"}, WORK),
         ({"title": "Error: no such file"}, BUG),
+        ({"title": "Add dark mode"}, WORK),
+        ({"title": "Dark mode"}, WORK),
+        ({"title": "cli: add crash reports"}, WORK),
+        ({"title": "Retry when it is slow", "body": "### Feature request"}, WORK),
+        ({"title": "How do I stop it from crashing?"}, WORK),
+        ({"title": "Add dark mode", "labels": ["bug"]}, BUG),
+        ({"title": "Add dark mode", "state_reason": "not_planned"}, ("case", "WontFix")),
+        ({"title": "Cart loses the voucher"}, BUG),
+        ({"title": "Update button does nothing"}, BUG),
+        ({"title": "Fix the total"}, BUG),
+        ({"title": "KeyError at checkout"}, BUG),
+        ({"title": "Totals", "body": "## Steps to reproduce"}, BUG),
+        ({"title": "Totals", "body": TRACEBACK}, BUG),
     ],
 )
 def test_githubs_types_and_labels(load, memory, keys, kind):
@@ -92,10 +106,35 @@ def test_githubs_types_and_labels(load, memory, keys, kind):
 def test_the_api_and_the_list_give_the_same_records(load, memory, pages):
     first, second = [rest(1), rest(2, pull_request={"url": "x"})], [rest(3)]
     report = load("api.json", pages.format(json.dumps(first), json.dumps(second)))
-    assert (report.created, report.skipped, report.presumed_bugs) == (2, {"pull request": 1}, 2)
+    assert (report.created, report.skipped, report.presumed_work) == (2, {"pull request": 1}, 2)
     assert load("list.json", json.dumps([listed(1, "Fixed in 2.0"), listed(3)])).created == 0
     load("api.json", json.dumps(first))
     assert "Fixed in 2.0" in by_title(memory)["Issue 1"].content
+
+
+def test_without_a_type_fixed_is_said_of_a_bug_and_done_of_any_work(repo, memory):
+    rows = "S-1,Totals,Fixed\nS-2,Themes,Done\nS-3,Add dark mode,Fixed"
+    (repo / "j.csv").write_text(f"Key,Summary,Resolution\n{rows}")
+    assert "judged by their words: 1 bug, 2 other." in zero("import", "j.csv").stdout
+    assert kinds(memory) == {"Totals": BUG, "Themes": WORK, "Add dark mode": WORK}
+
+
+@pytest.mark.parametrize("fuller", [{"labels": ["bug"]}, {"body": TRACEBACK}])
+def test_a_bug_stays_one_when_a_later_export_lacks_the_evidence(load, memory, fuller):
+    load("i.json", json.dumps([rest(1, **fuller)]))
+    assert load("i.json", json.dumps([rest(1)])).updated == 0
+    assert kinds(memory) == {"Issue 1": BUG}
+
+
+def test_importing_again_corrects_a_feature_that_was_taken_for_a_bug(load, memory, monkeypatch):
+    text = json.dumps([rest(1, title="Add dark mode"), rest(2, title="Add themes"), rest(3)])
+    with monkeypatch.context() as released:
+        released.setattr("zero_memory.transfer.issues.reads_as_bug", lambda *_: True)
+        load("i.json", text)
+    edited = memory.update(by_title(memory)["Add themes"].id, content="It was a bug")
+    assert load("i.json", text).updated == 1
+    assert kinds(memory) == {"Add dark mode": WORK, "Add themes": BUG, "Issue 3": BUG}
+    assert (memory.get(edited.id).version, load("i.json", text).updated) == (edited.version, 0)
 
 
 def test_the_documented_fields_are_known_to_the_installed_gh():
@@ -130,7 +169,7 @@ def test_an_unknown_language_is_named_and_can_be_mapped(load, memory, tmp_path):
         load("j.csv", "Yhteenveto,Avain,Ratkaisu\nKaatuu,S-1,Valmis\n")
     columns = ["--column=id=Avain", "--column=summary=Yhteenveto", "--column=resolution=Ratkaisu"]
     assert "--word" in zero("import", tmp_path / "j.csv", *columns).stderr
-    zero("import", tmp_path / "j.csv", *columns, "--word", "Valmis=Done")
+    zero("import", tmp_path / "j.csv", *columns, "--word", "Valmis=Fixed")
     assert kinds(memory) == {"Kaatuu": BUG}
 
 

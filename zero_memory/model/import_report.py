@@ -36,7 +36,9 @@ class ImportReport:
     joined: int = 0
     """Duplicates that are merged into an original which is here."""
     presumed_bugs: int = 0
-    """Issues that count as fixed bugs only because nothing gives their type."""
+    """Finished issues that have no type, and whose words or resolution tell of a bug."""
+    presumed_work: int = 0
+    """Finished issues that have no type, and no sign of being a bug."""
     kinds: dict[tuple[str, str, str], Kind] = field(default_factory=dict)
     """What the source's records are here, whether or not this import changed them."""
 

@@ -42,6 +42,8 @@ class Sourced(NamedTuple):
     """For a duplicate, the key of its original, and any former key of that."""
     file: bytes = b""
     """A decision's file, which shows whether a record without a digest has been edited."""
+    keeps_type: bool = False
+    """Nothing shows whether this issue was a bug, so a record that is here stays what it is."""
 
     @property
     def key(self) -> str:
@@ -98,7 +100,7 @@ class Matcher:
             if not (holder.path and _is_same_adr(holder, incoming)):
                 return Match(_TOPIC_TAKEN, holder, incoming)
             known, holder = holder, None
-        wanted = _with_what_is_absent(incoming, known)
+        wanted = _with_what_is_absent(incoming, known, item.keeps_type)
         digests = {incoming.text("source_digest"), wanted.text("source_digest")}
         if digests & {known.text("source_digest"), source_digest(known)}:
             return Match(UNCHANGED, known, wanted)
@@ -179,26 +181,26 @@ def _label(record: Record) -> str:
     return labels.label("fingerprint", fingerprint(record.type, record.title, record.content))
 
 
-def _with_what_is_absent(incoming: Record, known: Record) -> Record:
+def _with_what_is_absent(incoming: Record, known: Record, keeps_type: bool) -> Record:
     """An export with fewer columns says nothing about what it lacks."""
     lacking = [key for key in ("root_cause", "issue_type", "resolution") if not incoming.text(key)]
     content = incoming.content or known.content
     if _is_issue(incoming):
         if COMMENTS not in content and (start := known.content.find(f"{COMMENTS}\n\n")) >= 0:
             content = f"{content}\n\n{known.content[start:]}"
-        if _is_only_presumed(incoming, known):
+        if _is_only_presumed(incoming, known, keeps_type):
             lacking += ["type", "outcome"]
     kept = {key: known.text(key) for key in lacking if key in incoming.fields}
     whole = Record(incoming.fields | kept, content)
     return Record(whole.fields | {"source_digest": source_digest(whole)}, whole.content)
 
 
-def _is_only_presumed(incoming: Record, known: Record) -> bool:
+def _is_only_presumed(incoming: Record, known: Record, keeps_type: bool) -> bool:
     """Whether it merely says "done", where a fuller export gave the type or the real reason."""
     if incoming.outcome not in ("ConfirmedCodeBug", ""):
         return False
-    if known.type != "case":
-        return bool(known.text("issue_type")) and not incoming.text("issue_type")
+    if known.outcome in ("ConfirmedCodeBug", ""):
+        return keeps_type or (bool(known.text("issue_type")) and not incoming.text("issue_type"))
     return (
         OUTCOME.find(known.outcome) not in (None, "ConfirmedCodeBug")
         and incoming.text("resolution") in ("", known.text("resolution"))

@@ -37,11 +37,11 @@ def import_batch(
     commit: bool | None,
     personal: bool,
 ) -> ImportReport:
-    _select_project(batch, project, catalog.config.project)
+    _select_project(batch, project, catalog)
     if not personal:
         _leave_out_others_personal(batch, Path(origin))
     report = ImportReport(dry_run, skipped=batch.skipped, problems=batch.problems)
-    report.presumed_bugs = batch.presumed_bugs
+    report.presumed_bugs, report.presumed_work = batch.presumed_bugs, batch.presumed_work
     for note in batch.notes:
         report.warnings.append(note)
         catalog.feedback.warn(note)
@@ -74,16 +74,11 @@ def import_batch(
     return report
 
 
-def _select_project(batch: Batch, wanted: str | None, own: str) -> None:
-    """Keep only the `wanted` project's rows. Without one, say which others are shared."""
+def _select_project(batch: Batch, wanted: str | None, catalog: Catalog) -> None:
+    """Keep only the `wanted` project's rows."""
     names = sorted(set(map(_project, batch.items)) - {""})
     if not wanted:
-        shared = {_project(item) for item in batch.items if item.scope == PROJECT}
-        if others := [n for n in names if n in shared and n.casefold() != own.casefold()]:
-            batch.notes.append(
-                f"This store's project is {own}, and these come into it too: "
-                f"{', '.join(others)}. --project NAME imports only one."
-            )
+        _leave_out_other_projects(batch, catalog.shared, catalog.config.project)
     elif names:
         if wanted.casefold() not in map(str.casefold, names):
             raise InvalidInputError(
@@ -92,6 +87,31 @@ def _select_project(batch: Batch, wanted: str | None, own: str) -> None:
         kept = [i for i in batch.items if _project(i).casefold() in ("", wanted.casefold())]
         batch.skipped.update(["of another project"] * (len(batch.items) - len(kept)))
         batch.items = kept
+
+
+def _leave_out_other_projects(batch: Batch, store: Store, own: str) -> None:
+    """An export may hold all of a person's projects, and the store is shared with one team."""
+    shared = {_project(item).casefold() for item in batch.items if item.scope == PROJECT} - {""}
+    if len(shared) < 2:
+        batch.notes += [
+            f"This store's project is {own}, and these records are of {name}."
+            for name in shared - {own.casefold()}
+        ]
+        return
+    kept, others = [], set()
+    for item in batch.items:
+        is_other = item.scope == PROJECT and _project(item).casefold() not in ("", own.casefold())
+        if is_other and isinstance(item, Sourced) and not store.folder(id_of(item.key)).exists():
+            batch.skipped["of another project"] += 1
+            others.add(_project(item))
+        else:
+            kept.append(item)
+    batch.items = kept
+    if others:
+        batch.notes.append(
+            f"This store's project is {own}, so these were left out: {', '.join(sorted(others))}. "
+            "--project NAME imports one of them."
+        )
 
 
 def _project(item: Sourced | Folder) -> str:
@@ -108,9 +128,7 @@ def _leave_out_others_personal(batch: Batch, source: Path) -> None:
 
 def _is_tracked(source: Path) -> bool:
     folder, name = (source, ".") if source.is_dir() else (source.parent, source.name)
-    listed = git.ask_git(folder, "ls-files", "--", name)
-    # Git refuses to answer in a repository that another user owns.
-    return bool(repository.git_root(folder) if listed is None else listed)
+    return bool(repository.git_root(folder) and git.names(folder, "ls-files", "-z", "--", name))
 
 
 def _put_all(

@@ -47,4 +47,5 @@ class Batch:
     misread: list[str] = field(default_factory=list)
     """The sources of records that the first release made of this input, and should not have."""
     presumed_bugs: int = 0
-    """How many issues count as fixed bugs only because nothing gives their type."""
+    presumed_work: int = 0
+    """How many finished issues have no type, and read as bugs or as other work."""

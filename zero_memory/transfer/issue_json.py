@@ -92,7 +92,7 @@ class _Reader:
                 issue = issue._replace(outcome=WONT_FIX)
             elif self.tracker == "github" and not is_pull:
                 self.lacks_reasons |= "stateReason" not in row
-            self.cases.add(self._with_original(issue, row, project), mostly_bugs=not is_pull)
+            self.cases.add(self._with_original(issue, row, project))
 
     def _sources(self, project: str, number: str) -> tuple[str, str]:
         """Its source, and the one that the first release took from the API's own address."""

@@ -8,6 +8,7 @@ from zero_memory.model import markdown
 from zero_memory.model.record import Fields
 from zero_memory.model.vocabulary import DEFAULT_TYPE, PERSONAL, PROJECT
 from zero_memory.records.sources import COMMENTS, Sourced
+from zero_memory.transfer.bug_reports import reads_as_bug
 from zero_memory.transfer.incoming import Batch
 from zero_memory.transfer.tracker_words import (
     DUPLICATE,
@@ -27,7 +28,6 @@ _DUPLICATE_OF = re.compile(rf"\bdup(?:licate|e)? of:? +(?:{_REFERENCE.pattern})"
 _DOUBT = re.compile(r"\?|\bnot\b|n['’]t\b|\b(?:possibl|probabl|maybe|might|may|could)", re.I)
 # As in "feat(cart): …" and "[Feature request] …".
 _TITLE_PREFIX = re.compile(r"\W{0,4}?(?:\[([^]]{1,30})]|([\w ]{1,20})(?:\([^)]*\))?!?:)")
-_TITLE_OF_A_BUG = re.compile(r"fix(?:e[sd])?\s|.*\b(?:bug|crash(?:es)?|regression)\b", re.I)
 _VERDICT_LABELS = {"duplicate", "invalid", "wontfix", "wontdo", "notabug", "bydesign"} | {
     "cannotreproduce",
     "cantreproduce",
@@ -65,18 +65,21 @@ class IssueCases:
         self._batch = batch
         self._originals: dict[str, str] = {}
         self._unknown: set[str] = set()
-        self._untyped = 0
 
-    def add(self, issue: Issue, *, mostly_bugs: bool = True) -> None:
-        """`mostly_bugs` is what to presume of an issue with no sign of its type."""
-        kind, is_bug = _kind(issue, mostly_bugs)
+    def add(self, issue: Issue) -> None:
+        kind, is_bug = _kind(issue)
         outcome = issue.outcome
         is_known = bool(outcome_of(outcome))
         if not is_known:
             self._unknown.add(outcome)
-        self._untyped += outcome == FIXED and is_bug and not kind
+        has_no_sign = False
+        if not kind and outcome == FIXED:
+            verdict = reads_as_bug(issue.title, issue.text, issue.resolution)
+            is_bug, has_no_sign = bool(verdict), verdict is None
+            self._batch.presumed_bugs += is_bug
+            self._batch.presumed_work += not is_bug
         # Finished work is worth knowing of, but is no fix. What was turned down stays a case.
-        is_case = is_bug or (is_known and outcome != FIXED)
+        is_case = is_bug or (outcome != FIXED and (is_known or not kind))
         fields: Fields = {
             "title": markdown.one_line(issue.title),
             "type": "case" if is_case else DEFAULT_TYPE,
@@ -100,6 +103,7 @@ class IssueCases:
                 PERSONAL if issue.is_confidential else PROJECT,
                 unique_source=bool(issue.url),
                 formerly=issue.formerly,
+                keeps_type=has_no_sign,
                 originals=issue.originals if self._may_join(issue) else (),
             )
         )
@@ -111,7 +115,6 @@ class IssueCases:
                 f"{', '.join(sorted(self._unknown))}. "
                 "To say what one means, import again with an option such as --word 'THEIRS=Done'."
             )
-        self._batch.presumed_bugs = self._untyped
 
     def _may_join(self, issue: Issue) -> bool:
         """People link either way round: the issue that was fixed never joins, and no ring forms."""
@@ -126,7 +129,7 @@ class IssueCases:
         return True
 
 
-def _kind(issue: Issue, mostly_bugs: bool) -> tuple[str, bool]:
+def _kind(issue: Issue) -> tuple[str, bool]:
     """The type, label or title's prefix that tells whether it is a bug, and what that tells."""
     if is_a_type(issue.kind):
         return issue.kind, bool(names_a_bug(issue.kind))
@@ -137,7 +140,7 @@ def _kind(issue: Issue, mostly_bugs: bool) -> tuple[str, bool]:
         for verdict in (True, False):
             if name := next((name for name in names if names_a_bug(name) is verdict), ""):
                 return name, verdict
-    return "", mostly_bugs or bool(_TITLE_OF_A_BUG.match(issue.title))
+    return "", False
 
 
 def outcome_by_labels(outcome: str, labels: Sequence[str]) -> str:

@@ -76,8 +76,7 @@ def read_tracker(text: Sequence[str], options: ReadOptions, tracker: str | None 
         issue = _issue(row, tracker, options.label or tracker)._replace(
             created=moments["created"], closed=moments["canceled"] or moments["resolved"]
         )
-        # Linear holds all of a team's work, and gives each team a label for its bugs.
-        cases.add(issue, mostly_bugs=tracker != "linear")
+        cases.add(issue)
     cases.finish()
     types = {_first(row, "type") for _, row in closed}
     if unknown := [name for name in types if is_a_type(name) and names_a_bug(name) is None]:

@@ -105,8 +105,11 @@ def _print_summary(report: ImportReport) -> None:
             click.echo(f"          {plain(markdown.one_line(title, _TITLE_WIDTH))}")
     if report.joined:
         click.echo(f"Duplicates that join their original: {report.joined:,}.")
-    if report.presumed_bugs:
-        click.echo(f"Counted as bugs, since nothing gives their type: {report.presumed_bugs:,}.")
+    if report.presumed_bugs or report.presumed_work:
+        click.echo(
+            f"Without a type, and judged by their words: {counted(report.presumed_bugs, 'bug')}, "
+            f"{report.presumed_work:,} other."
+        )
 
 
 @click.command("export")
