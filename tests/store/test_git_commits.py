@@ -1,5 +1,5 @@
 import pytest
-from helpers import commit_all, git
+from helpers import commit_all, git, new_repository, tree
 
 from zero_memory import Memory
 
@@ -91,3 +91,19 @@ def test_saving_again_can_commit_what_was_not(memory):
     memory.save("T")
     assert memory.save("T", commit=True).committed
     assert not memory.save("T", commit=True).committed
+
+
+@pytest.mark.parametrize("names", [["GIT_DIR"], ["GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE"]])
+def test_a_hook_of_another_repository_does_not_get_the_commit(memory, tmp_path, monkeypatch, names):
+    other = new_repository(tmp_path / "other")
+    before = tree(other / ".git")
+    places = {"GIT_DIR": ".git", "GIT_WORK_TREE": ".", "GIT_INDEX_FILE": ".git/index"}
+    with monkeypatch.context() as hook:
+        for name in names:
+            hook.setenv(name, str(other / places[name]))
+        assert memory.save("Use UTC", commit=True).committed
+    assert (git("log", "-1", "--format=%s"), git("status", "--porcelain")) == (
+        'memory: add discovery "Use UTC"',
+        "",
+    )
+    assert tree(other / ".git") == before

@@ -7,8 +7,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zero_memory.errors import ZeroMemoryError
+from zero_memory.errors import GitError, ZeroMemoryError
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
+from zero_memory.system.git import run
 from zero_memory.system.repository import git_root
 
 if TYPE_CHECKING:
@@ -38,13 +39,31 @@ def commit_files(store: Path, paths: Collection[Path], config: Path, subject: st
     except ImportError:
         raise CommitError("git is not on the PATH. Install it.") from None
     try:
-        with git.Repo(root) as repo:
-            _refuse_mid_operation(Path(repo.git_dir))
-            return _commit(repo, root, store, paths, config, SUBJECT_PREFIX + subject)
+        folders = run(root, "rev-parse", "--git-dir", "--git-common-dir").splitlines()
+        git_folder, common_folder = (root / folder for folder in folders)
+        _refuse_mid_operation(git_folder)
+        client = git.Git(root)
+        client.update_environment(**_own_repository(root, git_folder, common_folder))
+        return _commit(client, root, store, paths, config, SUBJECT_PREFIX + subject)
     except git.GitCommandError as error:
         raise CommitError(_explained(f"{error.stderr}{error.stdout}")) from None
+    except GitError as error:
+        raise CommitError(str(error)) from None
     except (git.GitError, OSError, ValueError) as error:
         raise CommitError(f"git cannot open {root} ({error!r}). Check `git status`.") from None
+
+
+def _own_repository(root: Path, git_folder: Path, common_folder: Path) -> dict[str, str]:
+    """Overrides what a hook or an alias has passed down, since GitPython cannot unset it."""
+    places = {
+        "GIT_DIR": git_folder,
+        "GIT_WORK_TREE": root,
+        "GIT_COMMON_DIR": common_folder,
+        "GIT_INDEX_FILE": git_folder / "index",
+        "GIT_OBJECT_DIRECTORY": common_folder / "objects",
+    }
+    is_inherited = any(name in os.environ for name in places)
+    return {name: str(path) for name, path in places.items()} if is_inherited else {}
 
 
 def _refuse_mid_operation(git_folder: Path) -> None:
@@ -54,11 +73,11 @@ def _refuse_mid_operation(git_folder: Path) -> None:
 
 
 def _commit(
-    repo: "git.Repo", root: Path, store: Path, paths: Collection[Path], config: Path, message: str
+    client: "git.Git", root: Path, store: Path, paths: Collection[Path], config: Path, message: str
 ) -> bool:
     import git
 
-    tracked = {root / name for name in repo.git.ls_files("-z", "--", store).split("\0")}
+    tracked = {root / name for name in client.ls_files("-z", "--", store).split("\0")}
     chosen = {path for path in paths if path in tracked or path.exists()}
     if config.exists() and config not in tracked:
         chosen.add(config)
@@ -70,15 +89,15 @@ def _commit(
         listing.write_bytes(b"\0".join(b":(literal)" + os.fsencode(path) for path in chosen))
         selection = (f"--pathspec-from-file={listing}", "--pathspec-file-nul")
         try:
-            repo.git.add("--all", *selection)
-            staged = repo.git.diff("--cached", "--name-only", "--no-renames", "-z", "--", store)
+            client.add("--all", *selection)
+            staged = client.diff("--cached", "--name-only", "--no-renames", "-z", "--", store)
             if chosen.isdisjoint(root / name for name in staged.split("\0")):
                 return False
-            repo.git.commit("--only", "--quiet", f"--message={message}", *selection)
+            client.commit("--only", "--quiet", f"--message={message}", *selection)
         except git.GitCommandError:
             # Left staged, the files would slip into the user's next commit.
             with suppress(git.GitCommandError):
-                repo.git.reset("--quiet", *selection)
+                client.reset("--quiet", *selection)
             raise
     return True
 
