@@ -35,7 +35,7 @@ if TYPE_CHECKING:
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
     from zero_memory.model.record import Fields, Record
-    from zero_memory.model.results import CaptureReport, Problem, Saved, Similar
+    from zero_memory.model.results import CaptureReport, Problem, Restored, Saved, Similar, Undo
     from zero_memory.model.review import Review
     from zero_memory.model.work import Session
     from zero_memory.recall.context import Context
@@ -215,7 +215,8 @@ class Memory:
 
         `Form.of(record)` gives the first. The edit is merged with what others have changed since, a
         section that it removes is gone, and git may `commit` it. Returns the record. Raises
-        `ClashError` if both changed one place, unless `over` is the record's version now.
+        `ClashError` if both changed one place. That error's `version`, as `over`, overrules the
+        clashes that it showed and no others. The record's own version overrules any.
         """
         from zero_memory.records import editing
 
@@ -246,22 +247,34 @@ class Memory:
     ) -> Saved:
         """Mark the record, or the fix in git's history, with this `id` as no longer true.
 
-        `why` gives the reason and `by` names its successor. Git may `commit` the change. Returns
-        the record. Raises `InvalidInputError` if the reason is blank, or it would succeed itself.
+        `why` gives the reason and `by` names its successor. What is merged into it is retired with
+        it, but the record that it is merged into is not. Git may `commit` the change. Returns the
+        record. Raises `InvalidInputError` if the reason is blank, or it would succeed itself.
         """
         from zero_memory.work import upkeep
 
         return upkeep.retire(self._catalog, id, why, by, commit)
 
-    def restore(self, id: str, *, commit: bool | None = None) -> Saved:
-        """Undo the deletion of the record with this `id`; or else its merge, or its retirement.
+    def restore(
+        self,
+        id: str,
+        *,
+        undo: Undo | None = None,
+        into: str | None = None,
+        why: str | None = None,
+        commit: bool | None = None,
+    ) -> Restored:
+        """Take back the "delete", "merge" or "retire" that `undo` names, for the record `id`.
 
-        Git may `commit` the change. Returns the record. Raises `NotFoundError` if there is nothing
-        to undo.
+        Without `undo`, it is the first of these that applies. `into` narrows it to the merge into
+        that record, and `why` to the retirement with that reason. Git may `commit` the change.
+
+        Returns the record, with what this `undid`. Raises `ConflictError` if what is named no
+        longer applies, and `NotFoundError` if nothing is named and there is nothing to undo.
         """
         from zero_memory.work import upkeep
 
-        return upkeep.restore(self._catalog, id, commit)
+        return upkeep.restore(self._catalog, id, undo, into, why, commit)
 
     def get(self, id: str, *, team: bool = False, repository: str | None = None) -> Record:
         """Return the record with this `id`: a local one, unless `team` or `repository` is set."""

@@ -1,9 +1,12 @@
 """A person's edit of a whole record, and Work that is safe to open twice."""
 
+from pathlib import Path
+
 import pytest
 from helpers import GITHUB_TOKEN, tree, write_case
 
-from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.errors import ConflictError, GitError, InvalidInputError
+from zero_memory.model.document import Document
 from zero_memory.model.edits import ClashError, Form
 from zero_memory.model.record_file import section_digest
 
@@ -36,12 +39,141 @@ def test_an_edit_on_disk_is_merged_and_the_files_own_keys_stay(store, memory):
     assert saved.text("owner") == "me"
 
 
-def test_without_git_two_edits_clash_and_none_is_lost(memory, monkeypatch):
+def test_without_git_two_edits_cannot_be_merged_and_none_is_lost(memory, monkeypatch):
     record = memory.save("A", "one\n\ntwo")
     memory.update(record.id, content="one\n\n2")
     monkeypatch.setenv("PATH", "")
-    with pytest.raises(ClashError):
+    with pytest.raises(GitError, match="Install git"):
         edit(memory, record, content="1\n\ntwo")
+    assert memory.get(record.id).content == "one\n\n2"
+
+
+@pytest.mark.parametrize(
+    ("mine", "saved"),
+    [
+        ("mine\n\ntwo\n\nend", "mine\n\ntwo\n\nend\nadded"),
+        ("mine, reworded\n\n2\n\nend", "mine, reworded\n\n2\n\nend\nadded"),
+        ("theirs\nmine\n\ntwo\n\nend", "theirs\nmine\n\ntwo\n\nend\nadded"),
+        ("mine\n\ntwo\n\nend\nlast", None),
+        ("mine\n\ntwo\n\nthe end", None),
+    ],
+)
+def test_only_the_clash_that_was_shown_is_overruled(memory, mine, saved):
+    record = memory.save("A", "one\n\ntwo\n\nend")
+    memory.update(record.id, content="theirs\n\ntwo\n\nend\nadded")
+    with pytest.raises(ClashError) as shown:
+        edit(memory, record, content="mine\n\ntwo\n\nend")
+    if saved:
+        assert edit(memory, record, shown.value.version, content=mine).content == saved
+        return
+    with pytest.raises(ClashError) as again:
+        edit(memory, record, shown.value.version, content=mine)
+    assert "added" in memory.get(record.id).content
+    assert edit(memory, record, again.value.version, content=mine).content == mine
+
+
+def test_overruling_the_text_does_not_overrule_a_title(memory):
+    record = memory.save("A", "one")
+    memory.update(record.id, title="Theirs", content="theirs")
+    with pytest.raises(ClashError) as shown:
+        edit(memory, record, content="mine")
+    with pytest.raises(ClashError, match="title"):
+        edit(memory, record, shown.value.version, title="Mine", content="mine")
+
+
+HEADER = "---|title: A|updated: 2026-01-01|---|"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        HEADER.replace("|", "\n") + "\nfirst\r\nword\r\nthird\n10%\r90%\nlast\n",
+        HEADER.replace("|", "\r\n") + "\r\nfirst\nword\r\nthird\nlast\r\n",
+        HEADER.replace("|", "\r\n") + "\r\nfirst\r\nword\nlast\n",
+        HEADER.replace("|", "\n") + "\r\nfirst\r\nword\r\n",
+        HEADER.replace("|", "\n") + "first\nword\nno line end",
+        HEADER.replace("|", "\n") + "\n\nword\nlast  \n\n\n",
+        "---\r\ntitle: A\nupdated: 2026-01-01\n---\n\nword\n",
+        "---\ntitle: A\r\nupdated: 2026-01-01\n---\r\n\nword\n",
+    ],
+)
+def test_an_edit_of_one_word_changes_no_other_byte(store, memory, text):
+    file = write_case(store, "a", "")
+    file.write_bytes(text.encode())
+    record = memory.get("a")
+    typed = record.content.replace("\r\n", "\n").replace("\r", "\n")
+    saved = edit(memory, record, content=typed.replace("word", "term"))
+    expected = text.replace("word", "term").replace("2026-01-01", saved.text("updated"))
+    assert file.read_bytes() == expected.encode()
+
+
+@pytest.mark.parametrize(
+    ("old", "changes", "new"),
+    [
+        ("tags: [a]  # why", {"tags": ["a", "b"]}, "tags: [a, b]  # why"),
+        ("tags: ['a', \"c#\"] # it's so", {"tags": ["a", "b"]}, "tags: [a, b] # it's so"),
+        ("tags: [a] #why", {"tags": ["a", "b"]}, "tags: [a, b] #why"),
+        ("tags: a, b: c # why", {"tags": ["a"]}, "tags: [a] # why"),
+        ("tags: ['a # b']", {"tags": ["b"]}, "tags: [b]"),
+        ("tags: [a]  # why", {"tags": []}, "# why"),
+        ("tags:  # all\n- 'a'  # why", {"tags": ["a", "b"]}, "tags:  # all\n- 'a'  # why\n- b"),
+        ("tags:\n  - a  # why\n  # so\n  - b", {"tags": ["b"]}, "tags:\n# why\n  # so\n  - b"),
+        ("tags: [a,  # one\n  b]  # two", {"tags": ["c"]}, "# two\ntags: [c]  # one"),
+        ("status: open  # ask Ann", {"status": "done"}, "status: done  # ask Ann"),
+        ("title: 'A'  # why", {"title": "B"}, "# why\ntitle: B"),
+        ("title: Fix # 12", {"title": "B"}, "title: B"),
+        ("root_cause: |\n  # code\n  run", {"root_cause": "B"}, "root_cause: B"),
+        (
+            "  a: 1\n  tags: [a] # why",
+            {"tags": ["b"], "c": "d"},
+            "  a: 1\n  tags: [b] # why\n  c: d",
+        ),
+    ],
+)
+def test_a_rewritten_key_keeps_its_comments(old, changes, new):
+    edited = Document.parse(f"---\n{old}\n---\n".encode()).edited(changes)
+    assert edited.decode() == f"---\n{new}\n---\n"
+
+
+@pytest.mark.parametrize("how", ["editor", "update", "file"])
+@pytest.mark.parametrize(
+    ("noted", "section", "dead_ends"),
+    [
+        (["The cache", "DNS"], "## Ruled out\n\n- DNS\n* The\n  proxy", ["DNS", "The\nproxy"]),
+        (["The cache"], "## Ruled out\n\nThe disk.\n\n1. DNS", ["The disk.", "DNS"]),
+        (["The cache"], "## Ruled out\n\n- Run\n  # make\n- DNS", ["Run\n# make", "DNS"]),
+        (["The cache"], "## Ruled out", []),
+        (["The cache"], "", []),
+        ([], "## Ruled out\n\n- DNS", ["DNS"]),
+    ],
+)
+def test_the_dead_ends_follow_their_section(memory, how, noted, section, dead_ends):
+    memory.work.new("Slow start")
+    for note in noted:
+        memory.work.note(None, note, ruled_out=True)
+    memory.work.run(None, ["true"])
+    case = memory.work.resolve(None, "IntendedBehavior", "It warms up")
+    text = f"{case.content.partition('## Ruled out')[0].strip()}\n\n{section}".strip()
+    if how == "editor":
+        edit(memory, case, content=text)
+    elif how == "update":
+        memory.update(case.id, content=text)
+    else:
+        Path(case.path).write_text(Path(case.path).read_text().replace(case.content, text))
+    assert memory.get(case.id).texts("ruled_out") == dead_ends
+    assert memory.update(case.id, tags="later").texts("ruled_out") == dead_ends
+    assert "The cache" not in memory.context().markdown
+
+
+def test_an_edited_key_of_dead_ends_counts_and_is_in_the_editor(memory):
+    memory.work.new("Slow start")
+    memory.work.note(None, "The cache", ruled_out=True)
+    memory.work.run(None, ["true"])
+    file = Path(memory.work.resolve(None, "IntendedBehavior", "It warms up").path)
+    file.write_text(file.read_text().replace("  - The cache", "  - DNS"))
+    case = memory.get(file.parent.name)
+    assert case.texts("ruled_out") == ["DNS"]
+    assert Form.of(case).content.endswith("## Ruled out\n\n- DNS")
 
 
 def test_a_secret_is_redacted_and_repeating_the_edit_changes_nothing(store, memory):

@@ -157,7 +157,7 @@ def test_a_corrected_section_corrects_its_key(store, memory):
     write_case(store, "a", "---\nroot_cause: Old\ntags:\n  - x  # why\n---\n## Root cause\nOld\n")
     saved = memory.update("a", content="## Root cause\nNew", tags=["y"])
     assert saved.root_cause == "New"
-    assert "# why\ntags: [x, y]" in Path(saved.path).read_text()
+    assert "tags:\n  - x  # why\n  - y\n" in Path(saved.path).read_text()
 
 
 def test_purging_a_personal_record_clears_every_projects_index(home, tmp_path, memory):

@@ -90,3 +90,34 @@ def test_a_cause_in_the_front_matter_is_edited_and_a_removed_one_stays_away(stor
     press(page, "Save")
     expect(page.locator("article > .prose")).to_have_text("Seen. Fix Ask first")
     assert (memory.get("a").root_cause, memory.get("a").fix_summary) == ("", "Ask first")
+
+
+def test_a_clash_that_comes_of_typing_on_is_shown_before_it_is_overruled(memory, page):
+    record = memory.save("Rules", TEXT)
+    content = editing(page, record.id)
+    memory.update(record.id, content=TEXT.replace("an integer", "mills") + "\nIds are UUIDs.")
+    mine = TEXT.replace("an integer", "cents")
+    content.fill(mine)
+    button(page, "Save").click()
+    clash = page.get_by_label("The clash in the content")
+    expect(clash.locator("del")).to_have_text("mills")
+    content.fill(f"{mine}\nLogs rotate.")
+    button(page, "Save mine over theirs").click()
+    expect(clash).to_contain_text("UUIDs")
+    assert "UUIDs" in memory.get(record.id).content
+    content.fill(f"{mine}\nIds are UUIDs.\nLogs rotate.")
+    press(page, "Save mine over theirs")
+    assert memory.get(record.id).content == f"{mine}\nIds are UUIDs.\nLogs rotate."
+
+
+def test_line_ends_comments_and_dead_ends_are_as_the_editor_left_them(store, memory, page):
+    header = "title: Slow\ntags: ['db']  # see Ann\noutcome: WontFix\nruled_out: [DNS]"
+    file = write_case(store, "a", "")
+    file.write_bytes(f"---\n{header}\n---\n\nOne\r\nTwo\n\n## Ruled out\n\n- DNS\n".encode())
+    content = editing(page, "a")
+    content.fill(content.input_value().replace("DNS", "The disk"))
+    page.get_by_label("Tags").fill("db, perf")
+    press(page, "Save")
+    assert memory.get("a").texts("ruled_out") == ["The disk"]
+    assert b"tags: [db, perf]  # see Ann\n" in file.read_bytes()
+    assert file.read_bytes().endswith(b"One\r\nTwo\n\n## Ruled out\n\n- The disk\n")

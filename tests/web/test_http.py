@@ -238,3 +238,14 @@ def test_a_body_without_its_content_type_is_told_so(http):
     answer = http.post("/api/records", content='{"title": "T"}', headers={"content-type": "x/y"})
     assert error(answer) == (422, "invalid_input")
     assert "application/json" in answer.text
+
+
+def test_a_failure_of_git_is_answered_with_its_cause_and_remedy(memory, monkeypatch):
+    record = memory.save("A", "theirs")
+    form = {"title": "A", "type": record.type, "tags": []}
+    edit = {"before": form | {"content": "old"}, "after": form | {"content": "mine"}}
+    monkeypatch.setenv("PATH", "")
+    with serving() as address:
+        answer = httpx.post(f"{address}/api/records/{record.id}/edit", json=edit, trust_env=False)
+    assert error(answer) == (503, "git_error")
+    assert "Install git" in answer.json()["error"]["message"]

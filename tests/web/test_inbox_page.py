@@ -62,3 +62,23 @@ def test_a_suggestion_is_followed_and_undone(repo, memory, page):
         button(part, "Undo").click()
     expect(button(page, "Undo")).to_have_count(0)
     assert (len(memory.list()), memory.get(fax.id).retired) == (3, False)
+
+
+@pytest.mark.parametrize("since", ["retired", "merged elsewhere"])
+def test_an_older_undo_reverses_no_later_decision(memory, page, since):
+    for title_ in ("Store money as integer cents", "Store all money as integer cents"):
+        memory.save(title_, "Floats lose cents in long sums.", "decision")
+    page.goto("/inbox")
+    twins = region(page, "Likely duplicates")
+    button(twins, "Merge into the first").click()
+    expect(button(twins, "Undo")).to_be_visible()
+    [merged] = memory.list()[0].merged
+    memory.restore(merged.id)
+    if since == "retired":
+        decided = memory.retire(merged.id, "We use decimals")
+    else:
+        memory.merge(memory.save("Prices").id, merged.id)
+        decided = memory.get(merged.id)
+    button(twins, "Undo").click()
+    expect(twins.get_by_role("alert")).to_contain_text("Nothing was undone")
+    assert memory.get(merged.id).version == decided.version

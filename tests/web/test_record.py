@@ -169,3 +169,24 @@ def test_a_record_is_retired_merged_and_deleted_and_each_is_undone(memory, page)
     press(page, "Restore")
     expect(announcement(page)).to_have_text("Restored.")
     assert memory.get(other.id).content == "Use pennies"
+
+
+def test_each_button_undoes_its_own_decision_and_only_once(memory, page):
+    kept, record = memory.save("Use cents"), memory.save("No floats")
+    memory.merge(kept.id, record.id)
+    memory.retire(record.id, 'We use "decimals"\nnow')
+    other = page.context.new_page()
+    for tab in (page, other):
+        tab.goto(f"/records/{record.id}")
+    press(page, "Restore")
+    button(other, "Restore").click()
+    expect(other.get_by_role("form", name="Its standing")).to_contain_text("is not retired")
+    assert (memory.get(record.id).retired, memory.get(record.id).merged_into) == (False, kept.id)
+    memory.delete(record.id)
+    for tab in (page, other):
+        tab.reload()
+    press(page, "Restore")
+    button(other, "Restore").click()
+    expect(other.get_by_role("form", name="Its standing")).to_contain_text("is not deleted")
+    press(page, "Take it out again")
+    assert memory.get(record.id).merged_into == ""

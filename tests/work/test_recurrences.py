@@ -174,6 +174,104 @@ def test_a_retired_case_is_found_but_never_speaks(repo, memory, case):
     assert [finding.id for finding in memory.check()] == [case.id]
 
 
+def test_retiring_a_duplicate_leaves_its_case_guarded(repo, memory, case):
+    duplicate = memory.save("Division by zero", type="bugfix")
+    memory.merge(case.id, duplicate.id)
+    assert memory.retire(duplicate.id, "Filed twice").id == duplicate.id
+    (repo / "bill.py").write_text(BROKEN)
+    assert [finding.id for finding in memory.check()] == [case.id]
+    assert "No longer true: Filed twice" in zero("mem", "show", case.id).stdout
+
+
+def test_a_commits_hash_retires_only_the_occurrence_that_it_fixed(repo, memory, case):
+    first = memory.save("Bills crash", type="bugfix")
+    memory.merge(first.id, case.id)
+    commit = git("rev-parse", "HEAD")
+    assert memory.retire(commit, "Empty tables now fail").id == case.id
+    assert not memory.get(first.id).retired
+    assert memory.restore(commit[:10], undo="retire").id == case.id
+
+
+@pytest.mark.parametrize("own_reason", ["Filed twice", "Obsolete"])
+@pytest.mark.parametrize("own_first", [True, False])
+def test_a_merged_record_keeps_its_own_retirement(memory, own_reason, own_first):
+    head, own, other = (memory.save(title).id for title in "ABC")
+    memory.merge(head, [own, other])
+    retirements = [(own, own_reason), (head, "Obsolete")]
+    for record_id, why in retirements if own_first else reversed(retirements):
+        memory.retire(record_id, why)
+    assert memory.get(other).retired
+    memory.restore(head)
+    reasons = [memory.get(each).text("retired_because") for each in (head, own, other)]
+    assert reasons == ["", own_reason, ""]
+
+
+def test_a_retirement_reaches_down_a_chain_of_merges_and_not_up(memory):
+    ids = top, middle, low = [memory.save(title).id for title in "ABC"]
+    memory.merge(middle, low)
+    memory.merge(top, middle)
+    memory.retire(middle, "Wrong", by=top)
+    assert [memory.get(each).retired for each in ids] == [False, True, True]
+    memory.restore(middle, undo="retire")
+    assert not any(memory.get(each).superseded for each in ids)
+
+
+def test_a_case_that_a_release_retired_is_restored_whole(store, memory):
+    marks = "retired: 2026-01-01\nretired_because: Old"
+    write_case(store, "a", f"---\ntitle: A\n{marks}\n---\n")
+    write_case(store, "b", f"---\ntitle: B\nmerged_into: a\n{marks}\n---\n")
+    memory.restore("a")
+    assert not memory.get("b").retired
+
+
+def test_a_successor_from_before_the_retirement_outlasts_it(store, memory):
+    write_case(store, "a", "---\ntitle: A\nsuperseded_by: b\n---\n")
+    memory.retire("a", "Old", by=memory.save("C").id)
+    assert memory.restore("a").text("superseded_by") == "b"
+
+
+@pytest.mark.parametrize("undo", ["delete", "merge", "retire"])
+def test_restore_undoes_what_is_named_and_only_once(memory, undo):
+    kept, record = memory.save("A").id, memory.save("B").id
+    memory.merge(kept, record)
+    memory.retire(record, "Old")
+    if undo == "delete":
+        memory.delete(record)
+    assert zero_json("mem", "restore", record, "--undo", undo)["undid"] == undo
+    assert "Nothing was undone" in zero("mem", "restore", record, "--undo", undo, code=1).stderr
+    now = memory.get(record)
+    assert (bool(now.merged_into), now.retired) == (undo != "merge", undo != "retire")
+
+
+def test_a_bare_restore_says_what_it_undid_and_what_is_left(memory):
+    kept, record = memory.save("A").id, memory.save("B").id
+    memory.merge(kept, record)
+    memory.retire(record, "Old")
+    said = zero("mem", "restore", record).stdout.splitlines()[1:]
+    assert said == ["It is no longer merged.", "It is still retired: Old"]
+
+
+@pytest.mark.parametrize(
+    ("asked", "error"),
+    [
+        ({"undo": "retire", "why": "An earlier reason"}, ConflictError),
+        ({"undo": "purge"}, InvalidInputError),
+        ({"into": "a"}, InvalidInputError),
+    ],
+)
+def test_restore_refuses_another_decision(memory, asked, error):
+    record = memory.retire(memory.save("A").id, "Old")
+    with pytest.raises(error):
+        memory.restore(record.id, **asked)
+    assert memory.get(record.id).retired
+
+
+def test_an_agent_names_what_it_undoes(memory):
+    record = memory.retire(memory.save("A").id, "Old")
+    with connected() as agent:
+        assert agent.call("mem_restore", id=record.id, undo="retire")["undid"] == "retire"
+
+
 def test_a_fix_that_only_git_knows_can_be_retired(repo, memory):
     for text, message in ((BROKEN, "Split bills"), (FIXED, "Fix the crash on an empty table")):
         (repo / "bill.py").write_text(text)
@@ -298,7 +396,11 @@ def test_http_can_merge_retire_and_dismiss(pelicans, memory):
         assert client.post(f"/{c}/restore").json()["action"] == "restored"
         assert len(client.post(f"/{a}/merge", json={"others": [c]}).json()["recurrences"]) == 2
         assert client.post(f"/{a}/dismiss", json={"undo": True}).json()["dismissed"] is False
-        assert client.post(f"/{c}/retire", json={"why": "Gone"}).json()["id"] == a
+        assert client.post(f"/{c}/retire", json={"why": "Gone"}).json()["id"] == c
+        undoing = {"undo": "retire", "why": "Gone"}
+        assert client.post(f"/{c}/restore", json=undoing).json()["undid"] == "retire"
+        assert client.post(f"/{c}/restore", json=undoing).status_code == 409
+        assert memory.get(c).merged_into == a
 
 
 def test_a_changelogs_line_about_the_same_issue_is_no_recurrence(repo, memory):

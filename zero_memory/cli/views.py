@@ -138,6 +138,7 @@ def _occurrence(record: "Record", is_recurrence: bool) -> str:
     when = f" on {record.date[:10]}" if record.date else ""
     heading = styled(f"Came back{when}" if is_recurrence else "Merged into it", bold=True)
     said = {"Root cause": record.root_cause, "Fix": record.fix_summary}
+    said["No longer true"] = retirement(record) if record.retired else ""
     lines = (plain(f"{name}: {one_line(text, 300)}") for name, text in said.items() if text)
     return "\n  ".join([f"{heading}: {record.short_id}  {plain(record.title)}", *lines])
 

@@ -9,6 +9,7 @@ from zero_memory.memory import Memory
 from zero_memory.model.filters import FILTER_PARAMETERS
 from zero_memory.model.markdown import one_line
 from zero_memory.model.record import Fields, Record
+from zero_memory.model.results import Undo
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
 from zero_memory.model.vocabulary import PERSONAL, meant_type, nearest_type
 
@@ -114,15 +115,15 @@ class RecordTools:
         return compact(self._memory.update(str(id) or None, version=version, **given))
 
     def mem_delete(self, id: str | int, hard_delete: bool = False) -> Fields:
-        """Delete a record. mem_restore undoes that, unless hard_delete is set."""
+        """Delete a record; for good with hard_delete."""
         return compact(self._memory.delete(str(id), purge=hard_delete))
 
-    def mem_restore(self, id: str) -> Fields:
-        """Undo a record's deletion, merge or retirement."""
-        return compact(self._memory.restore(id))
+    def mem_restore(self, id: str, undo: Literal["", Undo] = "") -> Fields:
+        """Undo an action on a record."""
+        return compact(self._memory.restore(id, undo=undo or None))
 
     def mem_merge(self, keep: str, others: tuple[str, ...]) -> Fields:
-        """Make one record stand for others that are the same bug or statement."""
+        """Make one record stand for others that say the same."""
         return compact(self._memory.merge(keep, others))
 
     def mem_retire(self, id: str, why: str, by: str = "") -> Fields:

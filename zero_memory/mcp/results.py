@@ -23,7 +23,7 @@ Tool = Callable[..., Fields]
 _KEYS = (
     *("id", "title", "type", "scope", "topic_key", "outcome", "verified", "root_cause"),
     *("fix_summary", "snippet", "score", "strong", "changed_files", "kind", "sessions"),
-    *("action", "warnings", "team_repository", "fix_state", "fix_place", "proof_strength"),
+    *("action", "undid", "warnings", "team_repository", "fix_state", "fix_place", "proof_strength"),
     *("status", "retired_because", "superseded_by", "merged_into", "conflicted", "dismissed"),
 )
 _COMMIT_KEYS = ("commit", "files", "functions", "tests", "issues", "changelog", "reverted_by")

@@ -1,7 +1,7 @@
 """A markdown file with YAML front matter: reading one, writing one, and editing one in place."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
 from frontmatter.default_handlers import YAMLHandler
@@ -10,14 +10,12 @@ from zero_memory.errors import LimitError, UnreadableError
 from zero_memory.model import conflicts
 from zero_memory.model.encoding import decode
 from zero_memory.model.limits import RECORD_BYTES
-from zero_memory.model.record import is_empty
 from zero_memory.model.yaml_reader import FIRST_LINE, Header, read_header
-from zero_memory.model.yaml_writer import write_header
+from zero_memory.model.yaml_writer import edit_header, write_header
 
 # The library's own boundary swallows the white space that the content starts with.
-_FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\n|\Z)", re.MULTILINE))
+_FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
 _NEWLINE = re.compile(r"\r\n|\r|\n")
-_COMMENT = re.compile(r"""^[^'"#]*(?<!\S)(# .*)""")
 CONFLICT_REMEDY = "Edit the file to keep the lines you want, and remove the markers."
 
 
@@ -29,6 +27,8 @@ class Document(NamedTuple):
     conflict_line: int | None = None
     header_in_conflict: bool = False
     """Then `header` and `content` are those of the checked-out branch."""
+    text: str = ""
+    """All of the file, with its own line ends."""
 
     @classmethod
     def parse(cls, data: bytes) -> "Document":
@@ -36,14 +36,14 @@ class Document(NamedTuple):
             raise UnreadableError(
                 "the file is over the limit of 1 MiB", "Move long logs to a file beside it."
             )
-        text, encoding = decode(data)
-        first_break = _NEWLINE.search(text)
+        raw, encoding = decode(data)
+        first_break = _NEWLINE.search(raw)
         newline = first_break[0] if first_break else "\n"
-        text = text.replace(newline, "\n")
+        text = raw.replace(newline, "\n")
         conflict = conflicts.first_conflict(text)
         in_header = conflict is not None and _ends_inside_header(text, conflict)
         header, content = _split(conflicts.our_side(text) if in_header else text)
-        return cls(read_header(header), content, newline, encoding, conflict, in_header)
+        return cls(read_header(header), content, newline, encoding, conflict, in_header, raw)
 
     def line_of(self, key: str) -> int | None:
         span = self.header.spans.get(key)
@@ -56,50 +56,60 @@ class Document(NamedTuple):
     @property
     def what_an_edit_changes(self) -> str:
         """A sentence, if it changes more of the file than was asked for."""
-        if self._has_no_line_per_key:
-            return (
-                "Its indented or JSON front matter was rewritten as plain YAML, without comments."
-            )
+        if self._is_json:
+            return "Its JSON front matter was rewritten as plain YAML."
         is_kept = self.encoding.startswith("utf-8")
         return "" if is_kept else f"It was {self.encoding.upper()}, and is now UTF-8."
 
     @property
-    def _has_no_line_per_key(self) -> bool:
-        lines, spans = self.header.lines, self.header.spans.values()
-        return any(not span or lines[span.start][0] in "{ \t" for span in spans)
+    def _is_json(self) -> bool:
+        """Or YAML in braces. Either has no lines that are one key's alone."""
+        lines = (line.strip() for line in self.header.lines)
+        first = next((line for line in lines if line and line[0] != "#"), "")
+        return first.startswith("{") or not all(self.header.spans.values())
 
     def edited(self, changes: Mapping[str, Any], content: str | None = None) -> bytes:
         """The file with only these keys rewritten. An empty value removes its key."""
         if self.header_in_conflict:
             self.refuse_conflict()
-        lines = list(self.header.lines)
-        if self._has_no_line_per_key:
-            changes, lines, spans = self.header.fields | dict(changes), [], {}
-        else:
-            spans = self.header.spans
-        for key, value in changes.items():
-            written = "" if is_empty(value) else write_header({key: value})
-            if span := spans.get(key):
-                written = _comments(key, lines[span.start : span.stop]) + written
-                lines[span.start : span.stop] = [written] + [""] * (len(span) - 1)
-            else:
-                lines.append(written)
         if content and self.newline == "\r\n":
             content = content.replace("\r\n", "\n")
-        text = _join("".join(lines), self.content if content is None else content)
+        if self._is_json:
+            header = edit_header(read_header(""), self.header.fields | dict(changes))
+        else:
+            header = edit_header(self.header, changes)
+        text = self._framed(header, self.content if content is None else content)
+        if self.newline != "\n":
+            text = with_line_ends_of(self.text, text, self.newline, ends=(self.newline, "\n"))
         mark = "\ufeff" if self.encoding == "utf-8-sig" else ""
-        return _within_limit((mark + text.replace("\n", self.newline)).encode())
+        return _within_limit((mark + text).encode())
+
+    def _framed(self, header: str, content: str) -> str:
+        """With a blank line above the text, and a line end after it, only if they were there."""
+        old = self.text.replace(self.newline, "\n")
+        above, _, below = old.rpartition(self.content) if self.content.strip() else ("", "", "")
+        if not (above.strip() and content) or content != content.strip("\n"):
+            return _join(header, content)
+        return f"---\n{header}---{above[len(above.rstrip()) :]}{content}{below}"
 
 
 def render(fields: Mapping[str, Any], content: str) -> bytes:
     return _within_limit(_join(write_header(fields), content).encode())
 
 
-def _comments(key: str, lines: list[str]) -> str:
-    """The comments inside a value that is being replaced. In prose, # is part of the text."""
-    if key not in ("tags", "files", "type", "outcome", "project", "topic_key"):
-        return ""
-    return "".join(f"{found[1]}\n" for line in lines if (found := _COMMENT.search(line)))
+def with_line_ends_of(old: str, new: str, usual: str, ends: Sequence[str]) -> str:
+    """`new`, whose lines end in LF, with the end that each line has in `old`, of these `ends`."""
+    from difflib import SequenceMatcher
+
+    pieces = re.split(f"({'|'.join(ends)})", old)
+    old_lines, old_ends = pieces[::2], pieces[1::2]
+    if set(old_ends) <= {usual}:
+        return new.replace("\n", usual)
+    lines = new.split("\n")
+    kept: dict[int, str] = {}
+    for _, start, stop, first, last in SequenceMatcher(None, old_lines, lines).get_opcodes():
+        kept.update(zip(range(first, last), old_ends[start:stop], strict=False))
+    return "".join(line + kept.get(n, usual) for n, line in enumerate(lines[:-1])) + lines[-1]
 
 
 def _join(header: str, content: str) -> str:

@@ -5,7 +5,7 @@ from typing import NamedTuple, Self
 from zero_memory.errors import ConflictError
 from zero_memory.model import markdown
 from zero_memory.model.record import SECTION_KEYS, Record
-from zero_memory.model.record_file import section_digest
+from zero_memory.model.record_file import as_section, section_digest
 
 
 class Form(NamedTuple):
@@ -30,7 +30,7 @@ class Clash(NamedTuple):
 
 
 class ClashError(ConflictError):
-    """Nothing was saved. To overrule the other edit, repeat yours `over` this `version`."""
+    """Nothing was saved. To overrule these clashes, repeat your edit `over` this `version`."""
 
     def __init__(self, clashes: list[Clash], version: str) -> None:
         parts = " and the ".join(clash.part for clash in clashes)
@@ -42,10 +42,10 @@ class ClashError(ConflictError):
 
 
 def whole_text(record: Record) -> str:
-    """The text with the root cause and the fix that count, even where only a key has them."""
+    """The text with the cause, fix and lists that count, even where only a key has them."""
     text, written = record.content, record.fields.get("section_digests")
     for key, heading in SECTION_KEYS:
-        said = record.text(key).strip()
+        said = as_section(record, key).strip()
         if not said or has_section(text, heading, said):
             continue
         section = markdown.section(text, heading, last=True)

@@ -1,10 +1,11 @@
 """The little that we need to know of markdown: headings, sections and code fences."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 _HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
 _FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+_BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 
 
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:
@@ -57,7 +58,27 @@ def _section_lines(text: str, name: str, last: bool) -> slice | None:
     if not named:
         return None
     (start, depth, _), *following = found[named[-1 if last else 0] :]
-    return slice(start + 1, next((index for index, level, _ in following if level <= depth), None))
+    lines = text.split("\n")
+    margin = lines[start].partition("#")[0]
+    # A heading that is indented further belongs to an item of a list.
+    ends = (n for n, level, _ in following if level <= depth and "#" in lines[n][: len(margin) + 2])
+    return slice(start + 1, next(ends, None))
+
+
+def bullets(items: Iterable[str]) -> str:
+    return "\n".join("- " + item.replace("\n", "\n  ") for item in items)
+
+
+def list_items(text: str) -> list[str]:
+    """What `bullets` was given. A paragraph counts as an item too."""
+    items: list[list[str]] = []
+    for line in text.replace("\r\n", "\n").split("\n"):
+        bullet = _BULLET.match(line)
+        if bullet or not items or (line[:1].strip() and not items[-1][-1].strip()):
+            items.append([line[bullet.end() :] if bullet else line])
+        else:
+            items[-1].append(line.removeprefix("  "))
+    return [item for lines in items if (item := "\n".join(lines).strip())]
 
 
 def one_line(text: str, width: int | None = None) -> str:

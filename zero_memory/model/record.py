@@ -44,11 +44,17 @@ KEY_ORDER = (
 )
 DATE_KEYS = ("created", "updated", "resolved", "started", "ended", "reopened", "time")
 # Keys that repeat a section of the text, each with its heading.
-SECTION_KEYS = (("root_cause", "Root cause"), ("fix_summary", "Fix"))
+LIST_SECTIONS = {
+    "checked": "Checked",
+    "not_found": "Not found",
+    "conditions": "Conditions",
+    "ruled_out": "Ruled out",
+}
+SECTION_KEYS = (("root_cause", "Root cause"), ("fix_summary", "Fix"), *LIST_SECTIONS.items())
 # JSON keys that we compute. Front matter keys of the same name move under "shadowed".
 COMPUTED_KEYS = ("content", "path", "version", "markdown", "attachments", "shadowed")
 
-RETIRING_KEYS = ("retired", "retired_because", "superseded_by")
+RETIRING_KEYS = ("retired", "retired_because", "retired_with", "superseded_by")
 MERGING_KEYS = ("merged_into", "same_fix")
 SETTLING_KEYS = (*RETIRING_KEYS, *MERGING_KEYS)
 NOT_MERGED = "none"
@@ -220,7 +226,7 @@ class Record:
     def latest_fix(self) -> "Record":
         """The occurrence whose fix counts today."""
         fixed = (each for each in (self, *self.recurrences) if each.has_fix)
-        return max(fixed, key=lambda each: each.timestamp, default=self)
+        return max(fixed, key=lambda each: (not each.superseded, each.timestamp), default=self)
 
     @property
     def short_id(self) -> str:
@@ -262,7 +268,7 @@ class Record:
 
     def _in_short(self) -> Fields:
         told = {"root_cause": self.root_cause, "fix_summary": self.fix_summary, "date": self.date}
-        told |= {key: self.text(key) for key in ("outcome", "source", "commit")}
+        told |= {key: self.text(key) for key in ("outcome", "source", "commit", "retired_because")}
         said = {key: value for key, value in told.items() if value}
         return {"id": self.id, "title": self.title, "verified": self.verified} | said
 

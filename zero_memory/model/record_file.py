@@ -10,6 +10,7 @@ from zero_memory.model.encoding import GUESSED
 from zero_memory.model.record import (
     DATE_KEYS,
     KEY_ORDER,
+    LIST_SECTIONS,
     SECTION_KEYS,
     Fields,
     Record,
@@ -72,6 +73,7 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
     if document.conflict_line:
         fields["conflicted"] = True
     fields |= _edited_sections(Record(fields, document.content))
+    fields = {key: value for key, value in fields.items() if value != []}
     given = Record(fields, document.content)
     identity = {
         "id": record_id,
@@ -89,16 +91,26 @@ def _edited_sections(record: Record) -> Fields:
     written, edited = record.fields.get("section_digests"), {}
     for key, heading in SECTION_KEYS:
         untouched = written.get(key) if isinstance(written, dict) else None
-        said = record.text(key)
-        if not (said or untouched) or (
+        said, is_list = as_section(record, key), key in LIST_SECTIONS
+        if not (said or untouched or (is_list and record.outcome)) or (
             said and f" {heading}\n\n{said}\n\n#" in record.content + "\n\n#"
         ):
             continue
         section = markdown.section(record.content, heading, last=True)
-        if section and section != said.strip() and section_digest(section) != untouched:
-            edited[key] = section
+        counts = section or (is_list and untouched)  # a list goes with its section
+        if counts and section != said.strip() and section_digest(section) != untouched:
+            edited[key] = from_section(key, section)
     # An imported text may have such a heading of its own, beside the tracker's column.
     return {} if edited and record.text("source_digest") == source_digest(record) else edited
+
+
+def as_section(record: Record, key: str) -> str:
+    """The value of a key that repeats a section, as that section would have it."""
+    return markdown.bullets(record.texts(key)) if key in LIST_SECTIONS else record.text(key)
+
+
+def from_section(key: str, text: str) -> str | list[str]:
+    return markdown.list_items(text) if key in LIST_SECTIONS else text
 
 
 def section_digests(content: str) -> dict[str, str]:

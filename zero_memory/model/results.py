@@ -12,6 +12,7 @@ from zero_memory.model.work import CODE_CHANGE
 Action = Literal[
     "created", "updated", "unchanged", "deleted", "purged", "restored", "merged", "retired"
 ]
+Undo = Literal["delete", "merge", "retire"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,16 @@ class Saved(Record):
             "committed": self.committed,
             "warnings": list(self.warnings),
         }
+
+
+@dataclass(frozen=True)
+class Restored(Saved):
+    """A record as `restore` left it."""
+
+    undid: Undo = "delete"
+
+    def to_json(self) -> Fields:
+        return super().to_json() | {"undid": self.undid}
 
 
 @dataclass(frozen=True)

@@ -68,6 +68,32 @@ def _parsed_header(lines: list[str]) -> Header:
     return Header(fields, lines, spans)
 
 
+def comments(lines: list[str]) -> list[str]:
+    """The comment that ends each of these lines, with the space before it. Empty if none does."""
+    if not any("#" in line for line in lines):
+        return [""] * len(lines)
+    repaired = list(_quote_prose(lines))
+    value_ends = [0] * (len(lines) + 1)
+    for token in yaml.scan("".join(repaired), _LOADER):
+        start, end = token.start_mark, token.end_mark
+        if end.index > start.index:
+            value_ends[start.line : end.line] = [RECORD_BYTES] * (end.line - start.line)
+            value_ends[end.line] = end.column
+    found = []
+    for line, read, column in zip(lines, repaired, value_ends, strict=False):
+        rest = read[column:].rstrip()
+        is_prose = canonical_key(lines[0].partition(":")[0]) in _PROSE_KEYS
+        if (
+            not rest
+            and "#" not in read
+            and not is_prose
+            and (cut := _COMMENT.search(line.rstrip()))
+        ):
+            rest = f" {cut[0]}"  # quoting the value has dropped it
+        found.append(rest if "#" in rest else "")
+    return found
+
+
 def canonical_key(key: str) -> str:
     """`Root Cause` is `root_cause`. Keys that we do not know keep their spelling."""
     known = re.sub(r"[ -]", "_", key.strip().lower())

@@ -3,15 +3,18 @@
 import re
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby, starmap
+from textwrap import indent
 from typing import Any
 
 import yaml
 
+from zero_memory.errors import UnreadableError
 from zero_memory.model import dates
-from zero_memory.model.record import DATE_KEYS
-from zero_memory.model.yaml_reader import PLAIN_LINE
+from zero_memory.model.record import DATE_KEYS, is_empty
+from zero_memory.model.yaml_reader import PLAIN_LINE, Header, comments, read_header
 
 _TEXT, _TIMESTAMP = "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"
 _RESOLVER = yaml.resolver.Resolver()
@@ -75,6 +78,53 @@ def write_header(fields: Mapping[str, Any]) -> str:
     )
 
 
+def edit_header(header: Header, changes: Mapping[str, Any]) -> str:
+    """With only these keys rewritten. An empty value removes its key, and no comment is lost."""
+    lines = list(header.lines)
+    first = next((lines[span.start] for span in header.spans.values()), "")
+    margin = first[: len(first) - len(first.lstrip(" "))]
+    for key, value in changes.items():
+        span = header.spans.get(key, range(len(lines), len(lines)))
+        old = [line.removeprefix(margin) for line in lines[span.start : span.stop]]
+        written = indent(_rewritten(key, value, old), margin, lambda line: line != "\n")
+        lines[span.start : span.stop] = [written] + [""] * (len(span) - 1)
+    return "".join(lines)
+
+
+def _rewritten(key: str, value: Any, old: list[str]) -> str:
+    """In the shape that it had, where that reads the same. Otherwise its comments go above it."""
+    notes = comments(old)
+    if is_empty(value):
+        return _own_lines(notes)
+    written = write_header({key: value})
+    first, _, rest = written.partition("\n")
+    shapes = [_as_block_list(value, old, notes)] if old[1:] and isinstance(value, list) else []
+    if notes and notes[0]:
+        shapes.append(f"{_own_lines(notes[1:])}{first}{notes[0]}\n{rest}")
+    for shape in shapes:
+        with suppress(UnreadableError):
+            if read_header(shape).fields == read_header(written).fields:
+                return shape
+    return _own_lines(notes) + written
+
+
+def _as_block_list(items: list[Any], old: list[str], notes: list[str]) -> str:
+    """The lines of the items that stay are not touched."""
+    missing = dict.fromkeys(item for item in items if isinstance(item, str))
+    lines, margin = [old[0]], "  "
+    for line, note in zip(old[1:], notes[1:], strict=True):
+        before, dash, item = line.rstrip().removesuffix(note).partition("- ")
+        item = item.strip().strip("\"'")
+        margin = before if dash and not before.strip() else margin
+        lines.append(line if not dash or item in missing else _own_lines([note]))
+        missing.pop(item, None)
+    return "".join(lines) + (indent(_dumped(list(missing)), margin) if missing else "")
+
+
+def _own_lines(notes: list[str]) -> str:
+    return "".join(f"{note.strip()}\n" for note in notes if note)
+
+
 def _plain_line(key: str, value: str | bool) -> str:
     return f"{key}: {str(value).lower() if isinstance(value, bool) else value}\n"
 
@@ -94,7 +144,7 @@ def _tag_of(plain: str) -> str:
     return str(_RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)))  # type: ignore[no-untyped-call]
 
 
-def _dumped(styled: dict[str, Any]) -> str:
+def _dumped(styled: dict[str, Any] | list[str]) -> str:
     return yaml.dump(styled, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize)
 
 

@@ -1,8 +1,12 @@
 """Saves what a person has made of a record, together with what others have changed meanwhile."""
 
+from collections import Counter
+
 from zero_memory.model import markdown, vocabulary
+from zero_memory.model.document import with_line_ends_of
 from zero_memory.model.edits import Clash, ClashError, Form, has_section
 from zero_memory.model.record import SECTION_KEYS, Fields, Record
+from zero_memory.model.record_file import as_section, from_section, section_digest
 from zero_memory.model.results import Saved
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
@@ -28,17 +32,38 @@ def edit(
             content=writer.redact_new(before.content, after.content),
         )
         both, clashes = _combined(before, mine, theirs)
-        if clashes and over != record.version:
-            raise ClashError(clashes, record.version)
+        _require_overruled(clashes, before, record.version, over)
         if both != theirs:
             content = None if both.content == theirs.content else both.content
             changes = {k: v for k, v in both._asdict().items() if v != getattr(theirs, k)}
             changes.pop("content", None)
-            record = writer.update(record, changes | _keys_of(record, content), content)
+            changes |= _keys_of(record, content)
+            record = writer.update(record, changes, content and _untidied(content, record))
             writer.change.subject = subject("update", record.title)
         if theirs not in (before, mine) and not clashes:
             writer.change.warnings.append("It was merged with an edit that was made meanwhile.")
     return writer.change.saved(record, "unchanged" if both == theirs else "updated")
+
+
+def _require_overruled(clashes: list[Clash], base: Form, version: str, over: str | None) -> None:
+    """A person may type on after seeing a clash, and so make another that they have not seen.
+
+    The error's version therefore lists each change of the other's that it showed as lost.
+    """
+    if not clashes or over == version:
+        return
+    lost = [mark for clash in clashes for mark in _lost_changes(clash, base)]
+    seen_version, *seen = (over or "").split(".")
+    if seen_version != version or Counter(lost) - Counter(seen):
+        raise ClashError(clashes, ".".join([version, "clash", *lost]))
+
+
+def _lost_changes(clash: Clash, base: Form) -> list[str]:
+    """A digest of each line of theirs that would go, or that they removed and would return."""
+    texts = (getattr(base, clash.part), clash.theirs, clash.mine)
+    was, theirs, mine = (Counter(text.split("\n")) for text in texts)
+    lines = (theirs - mine) + ((mine - theirs) & (was - theirs))
+    return [section_digest(f"{clash.part} {line}") for line in lines.elements()]
 
 
 def _tidy(form: Form) -> Form:
@@ -46,6 +71,15 @@ def _tidy(form: Form) -> Form:
     content = form.content.replace("\r\n", "\n").replace("\r", "\n").lstrip("\n").rstrip()
     tags = tuple(vocabulary.tag_list(form.tags))
     return Form(form.title.replace("\n", "").strip(), form.type, tags, content)
+
+
+def _untidied(content: str, record: Record) -> str:
+    """With the record's own line ends, and the white space around its text, which a form loses."""
+    old = record.content
+    above, below = old[: len(old) - len(old.lstrip("\r\n"))], old[len(old.rstrip()) :]
+    usual = "\r\n" if old.count("\r\n") * 2 > old.count("\n") else "\n"
+    text = with_line_ends_of(old.lstrip("\r\n"), content, usual, ends=("\r\n", "\r", "\n"))
+    return f"{above}{text}{below}" if old.strip() else text
 
 
 def _combined(base: Form, mine: Form, theirs: Form) -> tuple[Form, list[Clash]]:
@@ -66,9 +100,9 @@ def _combined(base: Form, mine: Form, theirs: Form) -> tuple[Form, list[Clash]]:
 def _keys_of(record: Record, content: str | None) -> Fields:
     """A key that repeats a section follows it, and goes when the section is removed."""
     return {
-        key: markdown.section(content, heading, last=True)
+        key: from_section(key, markdown.section(content, heading, last=True))
         for key, heading in SECTION_KEYS
         if content is not None
-        and (said := record.text(key).strip())
+        and (said := as_section(record, key).strip())
         and not has_section(content, heading, said)
     }

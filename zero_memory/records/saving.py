@@ -177,15 +177,6 @@ def _edit(
     if content is None and changes.keys() <= set(incidental):
         writer.change.also_committed.append(Path(record.path))
         return record, "unchanged"
-    for key, heading in SECTION_KEYS:
-        # The key repeats the section, and must not go on saying what the text has corrected.
-        said = markdown.section(content or "", heading, last=True)
-        if (
-            said
-            and key in record.fields
-            and said != markdown.section(record.content, heading, last=True)
-        ):
-            changes.setdefault(key, said)
     changes.pop("created", None)
     record = writer.update(record, changes, content)
     writer.change.subject = subject("update", record.title)

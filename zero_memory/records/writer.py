@@ -7,9 +7,11 @@ from typing import Any
 
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
 from zero_memory.model import dates, document, markdown, vocabulary
+from zero_memory.model.edits import has_section
 from zero_memory.model.encoding import decode
 from zero_memory.model.limits import ATTACHMENT_BYTES, RECORD_BYTES
 from zero_memory.model.record import (
+    LIST_SECTIONS,
     SECTION_KEYS,
     Fields,
     Record,
@@ -17,7 +19,13 @@ from zero_memory.model.record import (
     is_empty,
     source_digest,
 )
-from zero_memory.model.record_file import RecordFile, parse_record, section_digests
+from zero_memory.model.record_file import (
+    RecordFile,
+    as_section,
+    from_section,
+    parse_record,
+    section_digests,
+)
 from zero_memory.model.redaction import Redactor
 from zero_memory.records import sources
 from zero_memory.records.catalog import Catalog
@@ -218,6 +226,8 @@ class Writer:
         if not keep_date:
             new["updated"] = new.pop("updated", None) or dates.now()
         content = content and self.redact_new(known.content, content)
+        if content is not None and not changes.get("source_digest"):  # a source gives its own keys
+            new = {k: v for k, v in _changed_sections(known, content) if k not in changes} | new
         for key, _ in SECTION_KEYS:
             if known.fields.get(key) != file.header.fields.get(key):
                 new.setdefault(key, known.fields.get(key))  # its section was edited by hand
@@ -248,6 +258,18 @@ def stale(record: Record) -> ConflictError:
     return ConflictError(
         f"{record.short_id} has changed since you read it. Read it again, then repeat the edit."
     )
+
+
+def _changed_sections(known: Record, content: str) -> Iterator[tuple[str, Any]]:
+    """A key that repeats a section must not go on saying what the new text has corrected."""
+    for key, heading in SECTION_KEYS:
+        is_list = key in LIST_SECTIONS
+        if key not in known.fields and not (is_list and known.outcome):
+            continue
+        old, new = (markdown.section(text, heading, last=True) for text in (known.content, content))
+        said = as_section(known, key).strip()
+        if new != old and (new or is_list) and not (said and has_section(content, heading, said)):
+            yield key, from_section(key, new)
 
 
 def _section_keys(fields: Fields, content: str) -> Fields:

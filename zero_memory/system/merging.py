@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from zero_memory.system.git import ask_git
+from zero_memory.system import git
 
 
 class Merged(NamedTuple):
@@ -15,19 +15,18 @@ class Merged(NamedTuple):
 
 
 def merged(base: str, mine: str, theirs: str) -> Merged:
-    """Without git, any two changes clash."""
     if theirs in (base, mine):
         return Merged(mine, mine)
     if mine == base:
         return Merged(theirs, theirs)
+    if "\0" in base + mine + theirs:
+        return Merged(mine, theirs)  # git merges no binary file, so all of it clashes
     with tempfile.TemporaryDirectory(prefix="zero-merge-") as name:
         folder, texts = Path(name), {"mine": mine, "base": base, "theirs": theirs}
         for file, text in texts.items():
             (folder / file).write_bytes(f"{text}\n".encode(errors="replace"))
         first, second = (
-            ask_git(folder, "merge-file", "--stdout", winner, *texts)
+            git.run(folder, "merge-file", "--stdout", winner, *texts)
             for winner in ("--ours", "--theirs")
         )
-    if first is None or second is None:
-        return Merged(mine, theirs)
     return Merged(first.removesuffix("\n"), second.removesuffix("\n"))

@@ -1,6 +1,6 @@
 """`zero mem`."""
 
-from typing import Any
+from typing import Any, get_args
 
 import click
 
@@ -8,6 +8,11 @@ from zero_memory.cli import options
 from zero_memory.cli.command_classes import OrderedGroup
 from zero_memory.cli.output import plain, print_json, print_results, say, styled
 from zero_memory.cli.views import print_hits, print_record, print_saved, rows
+from zero_memory.model.briefs import retirement
+from zero_memory.model.record import short_id
+from zero_memory.model.results import Undo
+
+_STATES = {"delete": "deleted", "merge": "merged", "retire": "retired"}
 
 
 @click.group("mem", cls=OrderedGroup)
@@ -158,7 +163,8 @@ def merge(as_json: bool, **given: Any) -> None:
             f"Merged into {kept.id}  {kept.title}" + f" ({kept.came_back})" * bool(kept.came_back)
         )
     )
-    say(f"To undo: zero mem restore {given['others'][0]}")
+    for other in given["others"]:
+        say(f"To undo: zero mem restore {other} --undo merge")
 
 
 @command.command("retire")
@@ -172,7 +178,7 @@ def retire(as_json: bool, **given: Any) -> None:
     saved = options.open_memory().retire(**given)
     print_saved(saved, as_json)
     if not as_json:
-        say(f"To undo: zero mem restore {saved.short_id}")
+        say(f"To undo: zero mem restore {saved.short_id} --undo retire")
 
 
 @command.command("dismiss")
@@ -201,13 +207,26 @@ def delete(as_json: bool, **given: Any) -> None:
     saved = options.open_memory().delete(**given)
     print_saved(saved, as_json)
     if saved.action == "deleted" and not as_json:
-        say(f"To undo: zero mem restore {saved.short_id}")
+        say(f"To undo: zero mem restore {saved.short_id} --undo delete")
 
 
 @command.command("restore")
-@click.argument("id")
+@click.argument("id", metavar="ID|HASH")
+@click.option(
+    "--undo",
+    type=click.Choice(get_args(Undo)),
+    help="Undo only this, and fail if it does not apply. Default: the first that applies.",
+)
 @options.commit_option
 @options.common_options
-def restore(id: str, commit: bool | None, as_json: bool) -> None:
+def restore(as_json: bool, **given: Any) -> None:
     """Undo a record's deletion, its merge into another, or its retirement."""
-    print_saved(options.open_memory().restore(id, commit=commit), as_json)
+    restored = options.open_memory().restore(**given)
+    print_saved(restored, as_json)
+    if as_json:
+        return
+    click.echo(f"It is no longer {_STATES[restored.undid]}.")
+    if restored.merged_into:
+        click.echo(plain(f"It is still merged into {short_id(restored.merged_into)}."))
+    if restored.retired:
+        click.echo(plain(f"It is still retired: {retirement(restored)}"))

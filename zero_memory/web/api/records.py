@@ -8,6 +8,7 @@ from pydantic import ConfigDict, Field
 
 from zero_memory.model.edits import Form
 from zero_memory.model.record import Fields
+from zero_memory.model.results import Undo
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
 from zero_memory.model.work import IMAGE_TYPES
 from zero_memory.web.api.shapes import Body, Filters, Limit, Offset, Results, body_of, results
@@ -46,6 +47,12 @@ class Merge(Body):
 class Retirement(Body):
     why: str
     by: str | None = Field(None, description="The id of the record that succeeds it.")
+
+
+class Restoration(Body):
+    undo: Undo | None = Field(None, description="By default, the first of these that applies.")
+    into: str | None = Field(None, description="Undo only the merge into the record of this id.")
+    why: str | None = Field(None, description="Undo only the retirement with this reason.")
 
 
 class Dismissal(Body):
@@ -95,9 +102,9 @@ def delete_record(memory: OpenMemory, id: str, purge: bool = False) -> Fields:
 
 
 @router.post("/{id}/restore")
-def restore_record(memory: OpenMemory, id: str) -> Fields:
-    """Undo its deletion; or else its merge into another; or else its retirement."""
-    return memory.restore(id).to_json()
+def restore_record(memory: OpenMemory, id: str, restoration: Restoration | None = None) -> Fields:
+    """Undo its deletion, merge or retirement. If the one that is named no longer applies: 409."""
+    return memory.restore(id, **dict(restoration or {})).to_json()
 
 
 @router.post("/{id}/merge")

@@ -18,7 +18,7 @@ export function performAndReload(form) {
   });
 }
 
-// `decide` returns what to say, and the addresses that undo it. Nothing moves on the page, so no
+// `decide` returns what to say, and the requests that undo it. Nothing moves on the page, so no
 // click can land on another form. `changed` is called after a decision and after its undo.
 export function decidable(form, decide, changed = () => {}) {
   const verdict = form.querySelector(".verdict");
@@ -29,7 +29,7 @@ export function decidable(form, decide, changed = () => {}) {
     if (undoing && button !== undo) return;
     let said = [];
     if (undoing) {
-      for (; undoing.length; undoing.shift()) await call("POST", undoing[0]);
+      for (; undoing.length; undoing.shift()) await call("POST", ...undoing[0]);
       undoing = null;
     } else {
       ({ said, undoing } = await decide(button));

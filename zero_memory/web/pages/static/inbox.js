@@ -7,7 +7,7 @@ const suggestions = document.getElementById("suggestions");
 
 async function decideGuess(form, button) {
   const path = `/api/inbox/${encodeURIComponent(form.dataset.id)}`;
-  const undoing = [`${path}/restore`];
+  const undoing = [[`${path}/restore`]];
   if (button?.value === "drop") {
     await call("DELETE", path);
     return { said: ["Dropped."], undoing };
@@ -17,9 +17,15 @@ async function decideGuess(form, button) {
   return { said: ["Accepted as ", link, [".", ...saved.warnings].join(" ")], undoing };
 }
 
+// Undo names this very decision, since the record may be settled otherwise before it is pressed.
 async function settle(form) {
-  await perform(form);
-  return { said: [form.dataset.done], undoing: JSON.parse(form.dataset.undo) };
+  const saved = await perform(form);
+  const restoring = (id, decision) => [`/api${recordUrl(id)}/restore`, decision];
+  const undoing =
+    saved.action === "retired"
+      ? [restoring(saved.id, { undo: "retire", why: saved.retired_because })]
+      : new FormData(form).getAll("others").map((id) => restoring(id, { undo: "merge", into: saved.id }));
+  return { said: [form.dataset.done], undoing };
 }
 
 for (const form of document.querySelectorAll(".guess")) {
