@@ -3,7 +3,7 @@
 import sys
 
 import pytest
-from helpers import GITHUB_TOKEN, commit_all, git, tree, zero
+from helpers import GITHUB_TOKEN, commit_all, git, program, tree, zero
 
 from zero_memory import Memory
 from zero_memory.errors import NoProofError, UnreadableError
@@ -74,6 +74,24 @@ def test_pass_then_fail_is_no_proof(repo, work):
         ("[INFO] Tests run: 2, Failures: 0, Errors: 0, Skipped: 2", (0, 0)),
         ("[INFO] Tests are skipped.", (0, 0)),
         ("# pass 2\n# fail 0", (2, 0)),
+        ("Ran 1 test in 0.0s\n\nOK (expected failures=1)", (0, 0)),
+        ("--- PASS: TestA (0.00s)\nok  \tex/b\t0.1s [no tests to run]", (0, 0)),
+        ("ok 1 - /my shop/a.test.js\nok 2 - b.test.js\n# pass 2\n# fail 0", (0, 0)),
+        ("✔ a.test.js (9.1ms)\n✔ adds (1.0ms)\nℹ pass 2\nℹ fail 0", (1, 0)),
+        ("> Task :compileTestJava NO-SOURCE\n> Task :test NO-SOURCE\nBUILD SUCCESSFUL", (0, 0)),
+        (":app:testDebugUnitTest SKIPPED\nBUILD SUCCESSFUL", (0, 0)),
+        ("> Task :docs:test NO-SOURCE\n> Task :core:test\nBUILD SUCCESSFUL", None),
+        ("> Task :processTestResources NO-SOURCE\n> Task :test UP-TO-DATE", None),
+        ("[INFO] --- surefire:3.2.5:test (default-test) @ shop ---\n[INFO] BUILD SUCCESS", (0, 0)),
+        ("No test matches the given testcase filter `X` in /srv/Shop.dll", (0, 0)),
+        ("Test project /srv/shop\nNo tests were found!!!", (0, 0)),
+        ("1/1 Test #1: cart ......***Skipped   0.00 sec", (0, 0)),
+        ("1/1 Test #1: cart ......   Passed    0.00 sec", None),
+        ("1..0", (0, 0)),
+        ("1..1\nok 1 adds # skip", (0, 0)),
+        ("1..1\nok 1 adds", None),
+        ("make: 'test' is up to date.", (0, 0)),
+        ("make[1]: Nothing to be done for 'all'.\nall good", None),
         ("200 OK", None),
     ],
 )
@@ -85,6 +103,30 @@ def test_runners_are_read(log, expected):
 def test_real_pytest_that_ran_nothing_proves_nothing(repo, work, option):
     (repo / "test_a.py").write_text("import pytest\n@pytest.mark.skip\ndef test_a(): pass\n")
     assert work.run(None, [sys.executable, "-m", "pytest", option])["exit_code"] == 0
+    with pytest.raises(NoProofError, match="ran no test"):
+        resolve(work)
+
+
+@pytest.mark.parametrize(
+    ("command", "log"),
+    [
+        ("npx mocha --dry-run", "  2 passing (1ms)"),
+        ("bundle exec rspec --dry-run", "2 examples, 0 failures"),
+        ("go test -list . ./...", "TestA\nok  \tex/b\t0.1s"),
+        ("./mvnw -q test -DskipTests", ""),
+        ("ctest -N", "Total Tests: 2"),
+    ],
+)
+def test_a_dry_run_runs_no_test(command, log):
+    assert count_tests(command.split(), log) == (0, 0)
+
+
+@pytest.mark.parametrize("reporter", ["tap", "spec", "dot"])
+def test_real_node_that_ran_nothing_proves_nothing(repo, work, reporter):
+    (repo / "a.test.js").write_text("require('node:test')('adds', () => {});\n")
+    (repo / "b.test.js").write_text("")
+    options = ["--test", f"--test-reporter={reporter}", "--test-name-pattern=nosuchtest"]
+    assert work.run(None, [program("node"), *options])["exit_code"] == 0
     with pytest.raises(NoProofError, match="ran no test"):
         resolve(work)
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import pytest
 from fix_helpers import commit, write
 from helpers import git, missing, program, zero, zero_json
+from proven_shop import fix_with_proof
 
 # Each test has an empty home, in which rustup finds no toolchain and Go compiles its library again.
 TOOL_HOMES = {
@@ -231,6 +232,30 @@ def test_a_later_test_is_found_behind_one_that_fails_anyway(name):
     (result,) = json.loads(zero("prove", "--json", "--", *project.command).stdout)["results"]
     assert result["status"] == "proven", result
     assert statuses(0) == {result["id"]: "holds"}
+
+
+@pytest.mark.long
+@pytest.mark.parametrize(
+    ("runner", "options"),
+    [
+        ("vitest", "--reporter=default --reporter=junit --outputFile.junit out/junit.xml"),
+        ("jest", "--coverage --cacheDirectory out/cache"),
+        ("jest", "--coverage --coverageDirectory out/coverage"),
+    ],
+)
+def test_an_options_value_is_never_replaced_by_a_test(memory, runner, options):
+    project = PROJECTS["vitest"] if runner == "vitest" else JEST
+    provide(runner)
+    suite = project.suite(2)[project.test_file]
+    start = [program("npx"), runner, *["run"] * (runner == "vitest")]
+    for name in ("cart", "till"):
+        code, test = f"{name}.js", f"test/{name}.test.js"
+        broken, fixed = (project.source(first, False)["cart.js"] for first in (False, True))
+        files = {code: broken, test: suite.replace("cart", name).replace("large", name)}
+        files |= {"package.json": "{}", ".gitignore": "node_modules\nout\ncoverage\n"}
+        fix_with_proof(memory, [*start, test, *options.split()], files=files, fix={code: fixed})
+    assert set(statuses(0).values()) == {"holds"}
+    assert git("status", "--porcelain") == ""
 
 
 def test_any_other_command_is_run_whole():

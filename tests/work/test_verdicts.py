@@ -150,6 +150,35 @@ def test_one_value_of_a_test_shows_the_bug(memory, command, whole, weaker):
     assert not verdict(memory, weaker).startswith("holds")
 
 
+REWRITTEN = {"cart.py": FIXED.replace("if prices else", "if prices is not None else")}
+
+
+@pytest.mark.parametrize("options", ["", "-qq -rs"])
+@pytest.mark.parametrize("code", [{}, REWRITTEN])
+def test_a_deleted_row_leaves_the_case_unguarded(memory, code, options):
+    command = [*PYTEST, *options.split()]
+    case = fix_with_proof(memory, command, files=SHOP | parametrised("[0]", "[]"))
+    assert verdict(memory, parametrised("[0]", "[]", "[0, 0]")).startswith("holds")
+    said = verdict(memory, parametrised("[0]") | code)
+    assert said.startswith(("unguarded", "regressed"))
+    assert "test_mean[prices1]" in said
+    memory.work.reprove(case.id, PYTEST)
+    assert memory.get(case.id).proof_strength == "checked"
+
+
+def test_a_row_without_a_name_is_missed_once_the_fix_is_rewritten(memory):
+    fix_with_proof(memory, UNITTEST, files=SHOP | with_subtests("[], [0]"))
+    assert not verdict(memory, with_subtests("[0],") | REWRITTEN).startswith("holds")
+
+
+def test_one_of_two_tests_is_skipped(memory):
+    second = "def test_nothing():\n    assert average(()) == 0\n"
+    fix_with_proof(memory, files=SHOP | {"test_cart.py": IMPORTS + EMPTY + second})
+    said = verdict(memory, {"test_cart.py": f"{IMPORTS}{EMPTY}@pytest.mark.skip\n{second}"})
+    assert said.startswith("cannot_run")
+    assert "test_nothing did not run" in said
+
+
 def test_a_reverted_fix_takes_its_assertion_with_it(memory):
     stronger = {"test_cart.py": IMPORTS + ONE.rstrip() + "\n    assert average([]) == 0\n"}
     fix_with_proof(memory, files=SHOP | WITHOUT_IT, tests=stronger)
@@ -192,7 +221,7 @@ def test_a_run_from_a_subfolder(repo, memory):
     assert_holds_and_regresses(memory, {"shop/cart.py": BROKEN}, {"shop/test_a.py": "import no\n"})
 
 
-@pytest.mark.parametrize("runner", ["pytest -q", "pytest -ra", "unittest"])
+@pytest.mark.parametrize("runner", ["pytest -q", "pytest -qq -ra", "unittest"])
 @pytest.mark.parametrize("mark", ["skip('later')", "expectedFailure"])
 def test_a_runner_behind_make(memory, runner, mark):
     makefile = {"Makefile": f"test:\n\t{sys.executable} -m {runner}\n"}
@@ -201,7 +230,24 @@ def test_a_runner_behind_make(memory, runner, mark):
     )
     assert_holds_and_regresses(memory)
     silenced = IN_A_CLASS.replace("def test_empty", f"@unittest.{mark}\n    def test_empty")
-    assert not verdict(memory, {"test_cart.py": silenced}).startswith("holds")
+    for code in (UNDO, REWRITTEN, {"cart.py": FIXED}):
+        assert not verdict(memory, {"test_cart.py": silenced} | code).startswith("holds")
+
+
+@pytest.mark.parametrize("recipe", ["true", f"{sys.executable} -m unittest -k one"])
+def test_a_wrapper_that_stops_running_the_test(memory, recipe):
+    files = {"test_cart.py": IN_A_CLASS, "Makefile": f"test:\n\t{shlex.join(UNITTEST)}\n"}
+    fix_with_proof(memory, [program("make"), "test"], files=SHOP | files)
+    said = verdict(memory, {"Makefile": f"test:\n\t{recipe}\n"})
+    assert said.startswith("cannot_run")
+    assert "does not say whether CartTest.test_empty ran" in said
+
+
+def test_another_skipped_test_behind_make_does_not_matter_to_pytest(memory):
+    makefile = {"Makefile": f"test:\n\t{shlex.join(PYTEST)} -q -ra\n"}
+    fix_with_proof(memory, [program("make"), "test"], files=SHOP | makefile)
+    other = {"test_a.py": f"import pytest\n@pytest.mark.skip\n{FAILING}"}
+    assert_holds_and_regresses(memory, files=other)
 
 
 def test_a_script_that_hides_the_exit_code(memory):
@@ -270,7 +316,9 @@ def test_go(memory, monkeypatch, tmp_path_factory):
     namesake = {"till/till.go": fixed, "till/till_test.go": GO_TEST.replace("!=", "==")}
     assert_holds_and_regresses(memory, {"cart/cart.go": GO_CART}, namesake)
     skipped = GO_TEST.replace("\t\tif", "\t\tt.Skip()\n\t\tif")
-    assert not verdict(memory, {"cart/cart_test.go": skipped}).startswith("holds")
+    for code in (GO_CART, fixed):
+        edits = {"cart/cart_test.go": skipped, "cart/cart.go": code}
+        assert verdict(memory, edits).startswith("cannot_run")
 
 
 def test_a_case_with_two_runners(memory):

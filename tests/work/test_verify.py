@@ -77,7 +77,7 @@ def test_every_status_and_the_junit_report(repo, store):
     ("failed", "passed", "skipped"),
     [
         ("test cart::empty ... FAILED", "test cart::empty ... ok", "test cart::empty ... ignored"),
-        ("--- FAIL: TestCart (0s)", "--- SKIP: TestCart/big (0s)", "--- SKIP: TestCart (0s)"),
+        ("--- FAIL: TestCart (0s)", "--- PASS: TestCart (0s)", "--- SKIP: TestCart (0s)"),
         ("not ok 1 - empty cart", "ok 1 - empty cart", "ok 1 - empty cart # SKIP"),
     ],
 )

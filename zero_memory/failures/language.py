@@ -32,6 +32,8 @@ class Language:
     """A log is shown to it only if it holds one of these."""
     command: ClassVar[str] = ""
     """A pattern for the first words of its runner's command, without folders and suffixes."""
+    dry_run: ClassVar[str] = ""
+    """A pattern for a command with which its runner reports success without running a test."""
     passed_name: ClassVar[str] = ""
     """A pattern for the line of a test that passed, with the test's name as its one group."""
     skipped_mark: ClassVar[str] = ""

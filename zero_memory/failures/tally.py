@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from pathlib import PurePath
 from typing import NamedTuple
 
@@ -11,6 +12,11 @@ from zero_memory.failures.languages import LANGUAGES
 
 _LONGEST_LISTED = 2000
 _LAUNCHER = r"(?:(?:python|py)[\d.]* -m |(?:uv|poetry|pdm|hatch) run |npx |bundle exec |php )?"
+# The counts of a closing line, as in `1 skipped`, `Skipped: 1` and `expected failures=1`.
+_LEFT_OUT = (
+    r"\b[1-9]\d* (?:skipped|skips|ignored|pending|todo|xfailed|deselected|filtered out)\b"
+    r"|\b(?:[Ss]kipped|Incomplete|todo|expected failures)(?:=|:? +)[1-9]"
+)
 
 
 class ListedTests(NamedTuple):
@@ -20,6 +26,8 @@ class ListedTests(NamedTuple):
     failed: frozenset[str]
     skipped: str
     """The lines that say so."""
+    leaves_some_out: bool
+    """It counts tests that did not run, whether or not it names them."""
 
 
 def count_tests(command: Sequence[str], log: str) -> Tally | None:
@@ -27,6 +35,8 @@ def count_tests(command: Sequence[str], log: str) -> Tally | None:
 
     A run in which the tests could not even be loaded or built counts none.
     """
+    if re.search(_any_of(language.dry_run for language in LANGUAGES), " ".join(command)):
+        return Tally(0, 0)
     named, log = names_runner(command), "\n".join(plain_lines(log))
     tallies = [tally for language in LANGUAGES if (tally := language.tally(log, named))]
     if named:
@@ -42,6 +52,7 @@ def names_runner(command: Sequence[str]) -> bool:
     return any(_is_command(language.command, command) for language in LANGUAGES)
 
 
+@lru_cache(maxsize=2)
 def listed_tests(log: str) -> ListedTests:
     skipped = re.compile(_any_of(language.skipped_mark for language in LANGUAGES))
     lines = [line for line in plain_lines(log) if len(line) < _LONGEST_LISTED]
@@ -50,6 +61,7 @@ def listed_tests(log: str) -> ListedTests:
         frozenset(test for passed, _ in listed for test in passed),
         frozenset(test for _, failed in listed for test in failed),
         "\n".join(filter(skipped.search, lines)),
+        any(re.search(_LEFT_OUT, line) for line in lines),
     )
 
 

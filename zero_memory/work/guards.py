@@ -14,6 +14,7 @@ from zero_memory.failures.reading import read_signature
 from zero_memory.failures.tally import ListedTests, count_tests, listed_tests, without_passes
 from zero_memory.fixes.fix import test_name
 from zero_memory.model.record import Record
+from zero_memory.model.redaction import MARK
 from zero_memory.model.signature import Signature
 from zero_memory.system.process import Finished
 from zero_memory.work.runners import Test
@@ -28,6 +29,8 @@ class Guard(NamedTuple):
     places: tuple[Test, ...] = ()
     is_gone: bool = False
     is_renamed: bool = False
+    rows: tuple[str, ...] = ()
+    """Of a parametrised test, those that failed, such as `[5-0]`."""
 
     @property
     def names(self) -> list[str]:
@@ -44,6 +47,18 @@ def guards_of(record: Record) -> tuple[str, ...]:
     if renamed := tuple(test for entry in reproduced for test in entry.tests):
         return renamed
     return Signature.from_fields(record.fields.get("signature")).tests if reproduced else ()
+
+
+def failed_rows(name: str, log: str) -> tuple[str, ...]:
+    """A log without a summary heads each failure with the test's name, but not with its file."""
+    if ".py::" not in name:
+        return ()
+    failed = listed_tests(log).failed
+    for start in (name, name.partition("::")[2].replace("::", ".")):
+        rows = [test.removeprefix(start) for test in failed if test.startswith(f"{start}[")]
+        if rows:
+            return tuple(sorted(row for row in rows if MARK not in row))
+    return ()
 
 
 def points_to(log: str, file: str) -> bool:
@@ -94,7 +109,12 @@ class Run:
         return not self.ran_no_test and not failing.isdisjoint(guard.names)
 
     def passes(self, guard: Guard) -> bool:
-        return not self.fails(guard) and self.lists_as_passed(guard)
+        return not self.fails(guard) and self.lists_as_passed(guard) and not self.lacks_rows(guard)
+
+    def lacks_rows(self, guard: Guard) -> list[str]:
+        """Those of the guard's rows that are not listed as passed."""
+        passed = self.listing.passed
+        return [row for row in guard.rows if passed.isdisjoint(name + row for name in guard.names)]
 
     def lists_as_passed(self, guard: Guard) -> bool:
         """Most runners list a test without the suites that stand before it in a failure's name."""
@@ -106,7 +126,8 @@ class Run:
         endings = [guard.name[gap.end() :] for gap in re.finditer(r" [›>] |::", guard.name)]
         if not (endings or guard.places):  # Mocha joins suites and titles with plain spaces
             endings = [title for title in passed if guard.name.endswith(f" {title}")]
-        return not passed.isdisjoint([*guard.names, *endings, *own])
+        whole_class = guard.name.rpartition(".")[0] + ".*"
+        return not passed.isdisjoint([*guard.names, *endings, *own, whole_class])
 
     def skips(self, guard: Guard) -> bool:
         last = re.split(r"::|\.(?=\w+$)| [›>] ", guard.name)[-1]

@@ -21,7 +21,7 @@ from zero_memory.store.store import Store
 from zero_memory.system.process import Streams
 from zero_memory.work import evidence, proof_files
 from zero_memory.work.case_text import proof_text
-from zero_memory.work.guards import Guard, guards_of, points_to
+from zero_memory.work.guards import Guard, failed_rows, guards_of, points_to
 from zero_memory.work.journal import Journal
 from zero_memory.work.locating import Locator
 from zero_memory.work.subjects import failing_logs
@@ -77,13 +77,17 @@ def _same_tests(store: Store, case: Record, log: str) -> tuple[str, ...]:
     """The tests that showed the bug and have just passed, as the new runner names them."""
     root, failed = locate.project_root(store.root), "\n".join(failing_logs(store, case).values())
     locator, tests = Locator(WorkTree(root), root), []
+    passed = listed_tests(log).passed
     for name in guards_of(case):
         found = locator.find(name)
-        tests += [test for test in found if points_to(failed, test.file)] or found
-    names = {test.name for test in tests}
+        own = [test for test in found if points_to(failed, test.file)] or found
+        names = Guard(name, (*own,)).names
+        if all(not passed.isdisjoint(n + row for n in names) for row in failed_rows(name, failed)):
+            tests += own
+    titles = {test.name for test in tests}
 
     def is_same(listed: str) -> bool:
         is_placed = ".py::" not in listed or listed in Guard(listed, (*tests,)).names[1:]
-        return is_placed and test_name(listed) in names
+        return is_placed and test_name(listed) in titles
 
-    return tuple(sorted(filter(is_same, listed_tests(log).passed)))
+    return tuple(sorted(filter(is_same, passed)))

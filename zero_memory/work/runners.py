@@ -1,4 +1,8 @@
-"""Makes a test runner's command run chosen tests only, and name each test that it runs."""
+"""Makes a test runner's command run chosen tests only, and name each test that it runs.
+
+An option that we do not know may own the word after it, and would take ours if that were dropped.
+So tests are chosen only in a command that is understood in full. Any other is run whole.
+"""
 
 import json
 import os
@@ -7,7 +11,7 @@ import re
 import shlex
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from itertools import pairwise
+from enum import Enum, auto
 from pathlib import Path, PurePath, PurePosixPath
 from typing import ClassVar, NamedTuple
 
@@ -22,136 +26,181 @@ class Test(NamedTuple):
         return self._replace(file=posixpath.relpath(self.file, folder))
 
 
+class _Role(Enum):
+    SETTING = auto()
+    CHOICE = auto()
+    HINDRANCE = auto()
+    UNKNOWN = auto()
+
+
+class _Argument(NamedTuple):
+    role: _Role
+    words: tuple[str, ...]
+
+
 class Runner(ABC):
-    """One command, split into what starts the runner and what is said to it."""
+    """One command, split into what starts the runner and what is said to it.
+
+    In the lists of options, one that takes a value ends in `=`.
+    """
 
     starts: ClassVar[str]
     """A pattern for the words that start it, each without its folder."""
-    choosing: ClassVar[tuple[str, ...]] = ()
-    """Options whose value chooses tests."""
-    narrowing: ClassVar[tuple[str, ...]] = ()
-    """Flags that do so."""
-    hasty: ClassVar[tuple[str, ...]] = ()
-    """Options that stop it early, some with a number."""
-    quiet: ClassVar[tuple[str, ...]] = ()
-    """Flags that keep it from naming its tests."""
-    with_value: ClassVar[tuple[str, ...]] = ()
-    """Other options whose value could be taken for a test file."""
+    settings: ClassVar[str]
+    """Options that stay whichever tests are run. Those that exclude tests are among them."""
+    choices: ClassVar[str]
+    """Options that our choice of tests replaces."""
+    hindrances: ClassVar[str] = ""
+    """Options that stop it early, or keep it from naming its tests."""
     listing: ClassVar[tuple[str, ...]] = ()
     """The arguments with which it goes through all its tests, and names those that pass."""
+    other_words: ClassVar[str] = "true|false"
+    """A pattern for the arguments that are neither options nor tests."""
 
     def __init__(
-        self,
-        start: Sequence[str],
-        arguments: Sequence[str],
-        folder: Path,
-        script: Sequence[str] = (),
+        self, start: Sequence[str], arguments: Sequence[str], script: Sequence[str] = ()
     ) -> None:
-        """`script` is the package's script, if that is what `start` runs."""
+        """`script` is what the package's script says to the runner, if `start` runs that."""
         self.start = tuple(start)
         self.arguments = tuple(arguments)
-        self._folder = folder
         self._script = tuple(script)
+        self._parsed = self._parse(self.arguments)
+
+    @property
+    def is_understood(self) -> bool:
+        parsed = [*self._parse(self._script), *self._parsed]
+        return all(argument.role is not _Role.UNKNOWN for argument in parsed)
 
     @property
     def setup(self) -> tuple[str, ...]:
         """The command without its choice of tests. Commands that agree in it can run as one."""
-        return (*self.start, *self._options())
+        return (*self.start, *self._settings())
 
     def selecting(self, tests: Sequence[Test]) -> list[str]:
-        return [*self.start, *self._listing(), *self._options(), *self._selection(tests)]
+        return [*self.start, *self._listing(), *self._settings(), *self._selection(tests)]
 
     def listing_all(self) -> list[str]:
-        """The command as it is, but naming each test, and going on after one has failed."""
-        return [*self.start, *self._listing(), *self._patient()]
-
-    def _listing(self) -> list[str]:
-        return [word for word in self.listing if word not in (*self.arguments, *self._script)]
-
-    def _patient(self) -> list[str]:
-        return [
-            word
-            for before, word in pairwise(("", *self.arguments))
-            if word not in self.quiet
-            and word.partition("=")[0] not in self.hasty
-            and not (before in self.hasty and word.isdigit())
-        ]
+        """The command with all its tests, naming each, and going on after one has failed."""
+        kept = self._words(_Role.SETTING, _Role.CHOICE) if self.is_understood else self.arguments
+        return [*self.start, *self._listing(), *kept]
 
     @abstractmethod
     def _selection(self, tests: Sequence[Test]) -> list[str]: ...
 
-    def _is_test_path(self, word: str) -> bool:
-        looks_so = re.search(r"/|\.[cm]?[jt]sx?$|\.py\b|^(?:tests?|spec|\.)$", word)
-        return bool(looks_so or (word and os.path.isdir(self._folder / word)))
+    def _listing(self) -> list[str]:
+        return [word for word in self.listing if word not in (*self.arguments, *self._script)]
 
-    def _options(self) -> list[str]:
-        kept, words = [], iter(self._patient())
-        for word in words:
-            option, has_value, _ = word.partition("=")
-            if option in self.choosing:
-                _ = has_value or next(words, "")
-            elif word in self.with_value:
-                kept += [word, next(words, "")]
-            elif word not in self.narrowing and (word[:1] == "-" or not self._is_test_path(word)):
-                kept.append(word)
-        return kept
+    def _settings(self) -> list[str]:
+        return self._words(_Role.SETTING)
+
+    def _words(self, *roles: _Role) -> list[str]:
+        return [word for role, words in self._parsed if role in roles for word in words]
+
+    def _parse(self, words: tuple[str, ...]) -> list[_Argument]:
+        parsed, at = [], 0
+        while at < len(words):
+            following = words[at + 1] if at + 1 < len(words) else None
+            parsed.append(self._read(words[at], following))
+            at += len(parsed[-1].words)
+        return parsed
+
+    def _read(self, word: str, following: str | None) -> _Argument:
+        """The argument that begins with this word."""
+        if not word.startswith("-"):
+            is_other = re.fullmatch(self.other_words, word)
+            return _Argument(_Role.UNKNOWN if is_other else _Role.CHOICE, (word,))
+        name, has_value, _ = word.partition("=")
+        as_flag, with_value = self._role(name), self._role(f"{name}=")
+        if has_value:
+            # Its value is plain to see, unless it is a list that goes on in the next word.
+            is_closed = following is None or following.startswith("-")
+            role = with_value or as_flag or (_Role.SETTING if is_closed else _Role.UNKNOWN)
+            return _Argument(role, (word,))
+        # An option that is listed both ways, as `--bail` is, takes only a number.
+        if with_value and following is not None and (not as_flag or following.isdigit()):
+            return _Argument(with_value, (word, following))
+        return _Argument(as_flag or _Role.UNKNOWN, (word,))
+
+    def _role(self, option: str) -> _Role | None:
+        lists = {
+            _Role.SETTING: self.settings,
+            _Role.CHOICE: self.choices,
+            _Role.HINDRANCE: self.hindrances,
+        }
+        return next((role for role, options in lists.items() if option in options.split()), None)
 
 
 class PytestRunner(Runner):
     starts = r"(?:py\.?test|python[\d.]* (?:-\S+ )*-m pytest)"
-    choosing = ("-k", "--deselect", "--cov-fail-under")
-    narrowing = ("--lf", "--last-failed")
-    hasty = ("-x", "--exitfirst", "--maxfail", "--sw", "--stepwise")
-    with_value = (
-        *("-c", "-m", "-o", "-p", "-W", "--rootdir", "--confcutdir", "--basetemp", "--log-file"),
-        *("--ignore", "--ignore-glob", "--junitxml", "--junit-xml", "--html"),
-        *("--cov", "--cov-config", "--cov-report"),
-    )
-    quiet = ("-ra", "-rN", "-rf", "-rfE", "-rs", "-rx", "-rsx", "--no-summary")
+    settings = """
+        -c= -m= -n= -o= -p= -W= --basetemp= --capture= --color= --confcutdir= --cov= --cov-branch
+        --cov-config= --cov-report= --deselect= --disable-warnings --dist= --doctest-modules
+        --durations= --ff --html= --ignore= --ignore-glob= --import-mode= --junit-xml= --junitxml=
+        --log-file= --log-level= --no-cov --no-header --quiet --rootdir= --showlocals
+        --strict-config --strict-markers --tb= --timeout= --verbose
+    """
+    choices = "-k= --cov-fail-under= --last-failed --lf"
+    hindrances = "-r= -x --exitfirst --maxfail= --no-summary --stepwise --sw"
+    other_words = "@.*"
+
+    def _read(self, word: str, following: str | None) -> _Argument:
+        if word == "--cov" and (following is None or following.startswith("-")):
+            # Its value is optional, so it would take whatever moved up behind it.
+            stays = following is None or self._read(following, "").role is _Role.SETTING
+            return _Argument(_Role.SETTING if stays else _Role.UNKNOWN, (word,))
+        if re.fullmatch(r"-(?!x$)[lqsvx]+|-[nopW].+", word):
+            return _Argument(_Role.SETTING, (word,))
+        if re.fullmatch(r"-r\w+", word):
+            return _Argument(_Role.HINDRANCE, (word,))
+        return super()._read(word, following)
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
         ids = ("::".join(filter(None, [_path(t.file), *t.classes, t.name])) for t in tests)
         # A few tests never reach the coverage that the project asks of them all.
-        is_measured = any(word.partition("=")[0] == "--cov" for word in self.arguments)
-        return [*["--cov-fail-under=0"] * is_measured, *dict.fromkeys(ids)]
+        options = {word.partition("=")[0] for word in (*self._script, *self.arguments)}
+        return [*["--cov-fail-under=0"] * ("--cov" in options), *dict.fromkeys(ids)]
 
 
 class UnittestRunner(Runner):
     starts = r"python[\d.]* (?:-\S+ )*-m unittest"
-    choosing = ("-k",)
-    hasty = ("-f", "--failfast")
-    quiet = ("-q", "--quiet")
-    with_value = ("-s", "-p", "-t", "--start-directory", "--pattern", "--top-level-directory")
+    settings = "-b -c -v --buffer --catch --durations= --locals --verbose"
+    choices = "-k="
+    hindrances = "-f -q --failfast --quiet"
     listing = ("-v",)
-
-    def __init__(
-        self,
-        start: Sequence[str],
-        arguments: Sequence[str],
-        folder: Path,
-        script: Sequence[str] = (),
-    ) -> None:
-        words = 1 if "discover" in arguments[:1] else 0
-        super().__init__((*start, *arguments[:words]), arguments[words:], folder, script)
-
-    def _is_test_path(self, word: str) -> bool:
-        return "discover" not in self.start
+    other_words = "discover"
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
-        if "discover" not in self.start:
-            modules = (test.file.removesuffix(".py").replace("/", ".") for test in tests)
-            names = ([m, *t.classes, t.name] for m, t in zip(modules, tests, strict=True))
-            return list(dict.fromkeys(".".join(filter(None, name)) for name in names))
+        modules = (test.file.removesuffix(".py").replace("/", ".") for test in tests)
+        names = ([m, *t.classes, t.name] for m, t in zip(modules, tests, strict=True))
+        return list(dict.fromkeys(".".join(filter(None, name)) for name in names))
+
+
+class DiscoveryRunner(UnittestRunner):
+    starts = f"{UnittestRunner.starts} discover"
+    settings = f"""
+        {UnittestRunner.settings} -p= -s= -t= --pattern= --start-directory= --top-level-directory=
+    """
+
+    def _read(self, word: str, following: str | None) -> _Argument:
+        """Its plain words say where to look."""
+        if word.startswith("-"):
+            return super()._read(word, following)
+        return _Argument(_Role.SETTING, (word,))
+
+    def _selection(self, tests: Sequence[Test]) -> list[str]:
         ends = (".".join([PurePosixPath(t.file).stem, *t.classes, t.name or "*"]) for t in tests)
         return [word for end in dict.fromkeys(ends) for word in ("-k", f"*{end}")]
 
 
 class JestRunner(Runner):
     starts = "jest"
-    choosing = ("-t", "--testNamePattern", "--testPathPattern", "--testPathPatterns")
-    narrowing = ("--coverage", "--runTestsByPath", "-o", "--onlyChanged")
-    hasty = ("--bail", "-b")
-    with_value = ("-c", "--config", "--rootDir", "--roots", "--projects", "--outputFile")
+    settings = """
+        -c= -i -w= --ci --colors --config= --coverageDirectory= --detectOpenHandles --env=
+        --forceExit --maxWorkers= --no-cache --outputFile= --passWithNoTests --rootDir= --runInBand
+        --silent --testEnvironment= --testTimeout= --verbose --watchAll
+    """
+    choices = "-o -t= --coverage --no-coverage --onlyChanged --runTestsByPath --testNamePattern="
+    hindrances = "-b -b= --bail --bail="
     listing = ("--verbose",)
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
@@ -162,20 +211,14 @@ class JestRunner(Runner):
 
 class VitestRunner(Runner):
     starts = "vitest(?: run)?"
-    choosing = ("-t", "--testNamePattern")
-    narrowing = ("--coverage",)
-    hasty = ("--bail",)
-    with_value = (
-        "-c",
-        "--config",
-        "-r",
-        "--root",
-        "--dir",
-        "--project",
-        "--exclude",
-        "--outputFile",
-    )
+    settings = """
+        -c= -r= --config= --dir= --environment= --exclude= --globals --mode= --no-color
+        --outputFile= --passWithNoTests --pool= --project= --reporter= --root= --run --testTimeout=
+    """
+    choices = "-t= --coverage --testNamePattern="
+    hindrances = "--bail="
     listing = ("--run", "--reporter=verbose")
+    other_words = "true|false|bench|dev|init|list|related|run|typecheck|watch"
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
         return [*_files(tests), *_by_title("--testNamePattern", tests)]
@@ -183,26 +226,35 @@ class VitestRunner(Runner):
 
 class MochaRunner(Runner):
     starts = "_?mocha"
-    choosing = ("-g", "--grep", "-f", "--fgrep", "--spec")
-    narrowing = ("-i", "--invert")
-    hasty = ("-b", "--bail")
-    with_value = (
-        *("-r", "--require", "--config", "--file", "--ignore", "--exclude"),
-        *("-R", "--reporter", "-O", "--reporter-option", "--reporter-options"),
-    )
+    settings = """
+        -O= -R= -r= -t= -u= --check-leaks --color --colors --config= --exclude= --exit --extension=
+        --file= --forbid-only --full-trace --ignore= --no-bail --parallel --recursive --reporter=
+        --reporter-option= --reporter-options= --require= --slow= --timeout= --ui=
+    """
+    choices = "-f= -g= --fgrep= --grep= --spec="
+    hindrances = "-b --bail"
     listing = ("--no-bail",)
+    other_words = "true|false|init|inspect"
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
+        """Files that are given add to those of the package's script."""
         return [*([] if self._script else _files(tests)), *_by_title("--grep", tests)]
 
 
 class NodeTestRunner(Runner):
     starts = r"node(?: (?:-r|--require|--import|--loader) \S+| -\S+)*? --test"
-    choosing = ("--test-name-pattern",)
-    with_value = (
-        *("-r", "--require", "--import", "--loader"),
-        *("--test-reporter", "--test-reporter-destination"),
-    )
+    settings = """
+        -r= --experimental-strip-types --import= --loader= --no-warnings --require=
+        --test-concurrency= --test-force-exit --test-reporter= --test-reporter-destination=
+        --test-skip-pattern= --test-timeout=
+    """
+    choices = "--test-name-pattern="
+
+    def _read(self, word: str, following: str | None) -> _Argument:
+        """It reads no option that comes after a file."""
+        if not word.startswith("-") and following and following.startswith("-"):
+            return _Argument(_Role.UNKNOWN, (word,))
+        return super()._read(word, following)
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
         return [*_by_title("--test-name-pattern", tests), *_files(tests)]
@@ -210,10 +262,14 @@ class NodeTestRunner(Runner):
 
 class GoTestRunner(Runner):
     starts = "go test"
-    choosing = ("-run", "--run")
-    hasty = ("-failfast",)
-    with_value = ("-tags", "-coverpkg", "-coverprofile", "-exec", "-ldflags", "-modfile")
+    settings = """
+        -count= -cover -covermode= -coverpkg= -coverprofile= -cpu= -exec= -gcflags= -ldflags= -mod=
+        -modfile= -p= -parallel= -race -short -shuffle= -skip= -tags= -timeout= -trimpath -v -vet=
+    """
+    choices = "-run= --run="
+    hindrances = "-failfast"
     listing = ("-v",)
+    other_words = r".*\.go"
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
         folders = dict.fromkeys(str(PurePosixPath(test.file).parent) for test in tests)
@@ -224,23 +280,20 @@ class GoTestRunner(Runner):
 
 class CargoTestRunner(Runner):
     starts = r"cargo (?:\+\S+ )?test"
-    choosing = ("--test", "--skip")
-    narrowing = ("--exact", "--nocapture", "--lib")
-    quiet = ("-q", "--quiet")
-    with_value = (
-        *("-p", "--package", "--exclude", "--bin", "-F", "--features", "--manifest-path", "-j"),
-        *("--jobs", "--target", "--target-dir", "--profile", "--config", "--color", "-Z"),
-        "--test-threads",
-    )
+    settings = """
+        -- -F= -Z= -j= -p= --all --all-features --all-targets --bin= --color= --config= --exclude=
+        --features= --frozen --ignored --include-ignored --jobs= --locked --manifest-path=
+        --no-default-features --no-fail-fast --offline --package= --profile= --release --skip=
+        --target= --target-dir= --test-threads= --tests --verbose --workspace
+    """
+    choices = "--exact --lib --test="
+    hindrances = "-q --nocapture --quiet"
     listing = ("--no-fail-fast",)
 
-    def _is_test_path(self, word: str) -> bool:
-        return True
-
-    def _options(self) -> list[str]:
+    def _settings(self) -> list[str]:
         """What follows `--` is for the tests' own program, as their names are."""
-        options = super()._options()
-        return options if "--" in options else [*options, "--"]
+        settings = super()._settings()
+        return settings if "--" in settings else [*settings, "--"]
 
     def _selection(self, tests: Sequence[Test]) -> list[str]:
         names = list(dict.fromkeys(test.name for test in tests))
@@ -250,6 +303,7 @@ class CargoTestRunner(Runner):
 _RUNNERS = (
     PytestRunner,
     UnittestRunner,
+    DiscoveryRunner,
     JestRunner,
     VitestRunner,
     MochaRunner,
@@ -266,19 +320,31 @@ _LONGEST_START = 7
 
 def runner_of(command: Sequence[str], folder: Path) -> Runner | None:
     """None for a command that can only be run whole."""
+    runner = _recognise(command, folder)
+    return runner if runner and runner.is_understood else None
+
+
+def listing_command(command: Sequence[str], folder: Path) -> list[str]:
+    """Any command, made to name its tests if its runner can be asked to."""
+    runner = _recognise(command, folder)
+    return runner.listing_all() if runner else list(command)
+
+
+def listing_environment() -> dict[str, str]:
+    """For where a script or `make` starts the runner, and no argument can reach it."""
+    # The script's own `-r` would override ours, but neither it nor `-q` overrides the setting.
+    asked = {"PYTEST_ADDOPTS": "-rpfE -o verbosity_test_cases=1 --maxfail=0", "GOFLAGS": "-v"}
+    return {**os.environ, **{k: f"{os.environ.get(k, '')} {v}".strip() for k, v in asked.items()}}
+
+
+def _recognise(command: Sequence[str], folder: Path) -> Runner | None:
     names = [word if re.match(r"-|\w+=", word) else PurePath(word).name for word in command]
     for length in range(min(len(command), _LONGEST_START), 0, -1):
         start = " ".join(names[:length])
         for kind in _RUNNERS:
             if re.fullmatch(rf"{_LAUNCHER}(?:(?:-\S+|\w+=\S*) )*{kind.starts}", start):
-                return kind(command[:length], command[length:], folder)
+                return kind(command[:length], command[length:])
     return _behind_script(command, names, folder)
-
-
-def listing_environment() -> dict[str, str]:
-    """For where a script or `make` starts the runner, and no argument can reach it."""
-    asked = {"PYTEST_ADDOPTS": "-rpfE --maxfail=0", "GOFLAGS": "-v"}
-    return {**os.environ, **{k: f"{os.environ.get(k, '')} {v}".strip() for k, v in asked.items()}}
 
 
 def _behind_script(command: Sequence[str], names: list[str], folder: Path) -> Runner | None:
@@ -292,11 +358,11 @@ def _behind_script(command: Sequence[str], names: list[str], folder: Path) -> Ru
     except (OSError, ValueError, LookupError, TypeError, AttributeError):
         return None
     is_plain = words and not re.search(r"[&|;]|\b(?:npm|pnpm|yarn)\b", script)
-    inner = runner_of(["env", *words], folder) if is_plain else None
+    inner = _recognise(["env", *words], folder) if is_plain else None
     if inner is None or (isinstance(inner, NodeTestRunner) and inner.arguments):
         return None  # node reads no option that comes after a file
     start = [*command[:end], *(["--"] if called[1] == "npm" else [])]
-    return type(inner)(start, command[end + 1 :], folder, words)
+    return type(inner)(start, command[end + 1 :], inner.arguments)
 
 
 def _path(file: str) -> str:

@@ -1,5 +1,6 @@
 """Sets a case beside the work tree: which tests are its own, and whether they are as they were."""
 
+from collections import Counter
 from contextlib import suppress
 from functools import cached_property
 
@@ -14,7 +15,7 @@ from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.store.store import Store
 from zero_memory.system.files import read_bytes
-from zero_memory.work.guards import Guard, guards_of, points_to
+from zero_memory.work.guards import Guard, failed_rows, guards_of, points_to
 from zero_memory.work.locating import Locator, earlier_body, fits, wordings
 from zero_memory.work.runners import Test
 from zero_memory.work.verdicts import Subject
@@ -53,9 +54,10 @@ class _Past:
             own = self._own(name, found)
             if others := [test for test in found if test not in own]:
                 namesakes[name] = others
-            guards.append(Guard(name, (*own,)) if own else self._missing(name, bool(others)))
+            guard = Guard(name, (*own,)) if own else self._missing(name, bool(others))
+            guards.append(guard._replace(rows=failed_rows(name, self._log)))
         fix = self._untouched_fix() or self._known.standing_of(self._record)
-        edited = self._edited(guards) if fix.state == "undone" else ""
+        edited = self._edited(guards, fix)
         return Subject(self._record, guards, fix, namesakes, self._logs, edited)
 
     @cached_property
@@ -111,9 +113,15 @@ class _Past:
         is_gone = has_namesakes or (was_there and not self._locator.may_exist(name))
         return Guard(name, is_gone=is_gone)
 
-    def _edited(self, guards: list[Guard]) -> str:
-        """A test that no longer says what it did. A revert takes a fix's assertions with it."""
-        if not guards and not self._reproved_at:
+    def _edited(self, guards: list[Guard], fix: Standing) -> str:
+        """A test that no longer says what it did. A revert takes a fix's assertions with it.
+
+        Where the fix has only been rewritten, the test may be too, if it checks no less.
+        """
+        if fix.state == "in-place":
+            return ""
+        is_undone = fix.state == "undone"
+        if is_undone and not guards and not self._reproved_at:
             added = (file.marked("+") for file in self._patch if can_hold_tests(file.path))
             names = (name for text in added for _, name in tests_in(text))
             return next((name for name in names if not self._locator.find(name)), "")
@@ -121,6 +129,14 @@ class _Past:
             if self._tree and guard.places and not guard.is_renamed:
                 files = [test.file for test in guard.places]
                 then = wordings(guard.name, self._tree, self._origins(guard.name) or files)
-                if not then <= wordings(guard.name, self._known.work_tree, files):
-                    return test_name(guard.name)
+                now = wordings(guard.name, self._known.work_tree, files)
+                for old in then - now:
+                    if is_undone or all(_checks_less(old, new) for new in now):
+                        return test_name(guard.name)
         return ""
+
+
+def _checks_less(old: tuple[str, ...], new: tuple[str, ...]) -> bool:
+    """It has lost a value or a statement, and not merely had a name replaced by another."""
+    lost = Counter(old) - Counter(new)
+    return len(new) < len(old) or not all(token.isidentifier() for token in lost)

@@ -34,7 +34,9 @@ class Subject(NamedTuple):
     logs: Mapping[tuple[str, ...], str]
     """What each command printed before the fix."""
     edited: str
-    """If its fix is undone: a test of it that no longer says what it did."""
+    """If its fix is not in place: a test of it that no longer says what it did."""
+    passed_then: int = 0
+    """How many tests the command counted as passed when the case was proved."""
 
     def as_shown_by(self, command: tuple[str, ...]) -> "Subject":
         """With only the tests that failed under this command. One that has none is judged whole."""
@@ -42,7 +44,8 @@ class Subject(NamedTuple):
         guards = self.guards if command in showing else ()
         if len(showing) > 1 and (log := self.logs.get(command)):
             guards = [guard for guard in guards if test_name(guard.name) in log]
-        return self._replace(guards=guards)
+        proofs = (e for e in self.record.proofs if e.command == command and e.verified_by)
+        return self._replace(guards=guards, passed_then=next((e.passed or 0 for e in proofs), 0))
 
     @property
     def has_lost_its_tests(self) -> bool:
@@ -51,21 +54,28 @@ class Subject(NamedTuple):
 
 def judge(case: Subject, run: Run, *, is_shared: bool = False) -> Verdict:
     """A run that `is_shared` with other cases says nothing of how its own command ends."""
-    finished = run.finished
-    if finished.timed_out:
+    if run.finished.timed_out:
         return Verdict(CANNOT_RUN, "did not end within the time limit", is_final=False)
     if failing := [guard for guard in case.guards if _fails(case, run, guard)]:
         return _regressed(case, run, f" in {failing[0].name}")
+    if lost := _lost_row(case, run):
+        # A filter in the command may be all that keeps it from running.
+        return _unguarded(case, _no_longer_has(lost))._replace(is_final=False)
     if passing := [guard for guard in case.guards if _passes(case, run, guard)]:
         return _held(case, run, [guard for guard in case.guards if guard not in passing], is_shared)
     if case.has_lost_its_tests and not any(map(run.skips, case.guards)):
         return without_tests(case)
+    return _by_whole_run(case, run)
+
+
+def _by_whole_run(case: Subject, run: Run) -> Verdict:
+    """The run names none of the case's tests as passed or failed, or the case has none."""
     if not case.guards and _is_same_failure(case, run):
         return _regressed(case, run, "")
     if run.ran_no_test and (run.has_failed or not case.guards):
         return Verdict(CANNOT_RUN, f"ran no test{_and_undone(case)}", is_final=False)
-    if finished.exit_code in SHELL_CANNOT_RUN:
-        return Verdict(CANNOT_RUN, f"exited {finished.exit_code}: it needs a missing program")
+    if run.finished.exit_code in SHELL_CANNOT_RUN:
+        return Verdict(CANNOT_RUN, f"exited {run.finished.exit_code}: it needs a missing program")
     if case.guards and (silence := _silence(case, run)):
         return Verdict(CANNOT_RUN, silence + _and_undone(case), is_final=False)
     if run.has_failed and run.tally and not case.guards and case.fix.state == "in-place":
@@ -73,14 +83,21 @@ def judge(case: Subject, run: Run, *, is_shared: bool = False) -> Verdict:
         return Verdict(CANNOT_RUN, unknown)
     if run.has_failed:
         return _regressed(case, run, "")
-    if case.guards and case.fix.state == "undone":
+    if case.guards and not _counts_every_test(case, run):
         unsaid = f"passed, but does not say whether {case.guards[0].name} ran{_and_undone(case)}"
-        return Verdict(CANNOT_RUN, unsaid, is_final=False)
-    return _holds(case, "passed")._replace(is_final=not case.guards)
+        remedy = f"Have it list its tests, or give the case a command of its own: {_reprove(case)}"
+        return Verdict(CANNOT_RUN, f"{unsaid}. {remedy}", is_final=False)
+    if case.passed_then and not run.tally:
+        return Verdict(CANNOT_RUN, f"passed, but no longer reports any test{_and_undone(case)}")
+    return _holds(case, "passed")
 
 
 def without_tests(case: Subject) -> Verdict:
-    return _unguarded(case, f"no longer has {case.guards[0].name}, which showed the bug")
+    return _unguarded(case, _no_longer_has(case.guards[0].name))
+
+
+def _no_longer_has(test: str) -> str:
+    return f"no longer has {test}, which showed the bug"
 
 
 def _fails(case: Subject, run: Run, guard: Guard) -> bool:
@@ -94,7 +111,27 @@ def _fails(case: Subject, run: Run, guard: Guard) -> bool:
 
 def _passes(case: Subject, run: Run, guard: Guard) -> bool:
     """Of a guard that does not fail."""
-    return run.lists_as_passed(guard) and not (guard.is_gone and guard.name in case.namesakes)
+    is_anothers = guard.name in case.namesakes and (guard.is_gone or run.skips(guard))
+    return run.lists_as_passed(guard) and not run.lacks_rows(guard) and not is_anothers
+
+
+def _lost_row(case: Subject, run: Run) -> str:
+    """A row that showed the bug, of which a run of the test's other rows says nothing."""
+    if run.has_failed:
+        return ""
+    for guard in filter(run.lists_as_passed, case.guards):
+        for row in run.lacks_rows(guard):
+            if row not in run.listing.skipped:
+                return guard.name + row
+    return ""
+
+
+def _counts_every_test(case: Subject, run: Run) -> bool:
+    """For a run that names no test: its own count shows that it left none out."""
+    if not run.tally or run.listing.leaves_some_out or case.fix.state == "undone":
+        return False
+    is_missing = any(guard.is_gone for guard in case.guards)
+    return run.tally.passed >= case.passed_then and not is_missing
 
 
 def _unguarded(case: Subject, lost: str) -> Verdict:
@@ -107,7 +144,10 @@ def _holds(case: Subject, said: str) -> Verdict:
     if not case.edited:
         return Verdict(HOLDS, said + _and_undone(case, ", although"))
     reason = f"{said}, but {case.edited} is not the test that it was{_and_undone(case)}"
-    return Verdict(REGRESSED, f"{reason}. If the bug is mended in another way: {_reprove(case)}")
+    status = REGRESSED
+    if case.fix.state != "undone":
+        status, reason = UNGUARDED, f"{reason}, and its fix cannot be seen in place"
+    return Verdict(status, f"{reason}. If the bug is mended in another way: {_reprove(case)}")
 
 
 def _reprove(case: Subject) -> str:
@@ -133,21 +173,24 @@ def _held(case: Subject, run: Run, silent: list[Guard], is_shared: bool) -> Verd
         return Verdict(CANNOT_RUN, f"fails before it runs {there[0].name}", is_final=False)
     if renamed := next((guard for guard in case.guards if guard.is_renamed), None):
         said += f", with {renamed.name} renamed to {renamed.places[0].name}"
+    # The test that is silent may be the only one that would notice.
+    if there:
+        reason = f"{said}, but {there[0].name} did not run{_and_undone(case)}"
+        return Verdict(CANNOT_RUN, reason, is_final=False)
     if silent:
-        said += f", but {(there or silent)[0].name} {'did not run' if there else 'is gone'}"
-    if silent and case.fix.state == "undone":
-        # The test that is silent may be the only one that would notice.
-        status = CANNOT_RUN if there else REGRESSED
-        return Verdict(status, said + _and_undone(case), is_final=not there)
-    return _holds(case, said)._replace(is_final=not there)
+        said += f", but {silent[0].name} is gone"
+    return _unguarded(case, said) if silent and case.fix.state != "in-place" else _holds(case, said)
 
 
 def _silence(case: Subject, run: Run) -> str:
-    """Why the run says nothing of the case's tests. A plain pass that names no test covers them."""
+    """Why the run says nothing of the case's tests."""
     guard = min(case.guards, key=lambda guard: guard.is_gone)
     if run.listing.passed or run.ran_no_test or run.skips(guard):
         ended = "fails" if run.has_failed else "passed"
-        return f"{ended}, but {guard.name}, which showed the bug, did not run"
+        name = guard.name + "".join(run.lacks_rows(guard)[:1])
+        is_sure = run.ran_no_test or run.skips(guard)
+        fate = "did not run" if is_sure else "is not among the tests that it lists as passed"
+        return f"{ended}, but {name}, which showed the bug, {fate}"
     if run.signature.tests:
         return f"fails in other tests, and does not say whether {guard.name} ran"
     return ""

@@ -30,7 +30,7 @@ from zero_memory.work import consent
 from zero_memory.work.guards import Run
 from zero_memory.work.proof_files import ROOT
 from zero_memory.work.replayable import is_harmless
-from zero_memory.work.runners import Runner, Test, listing_environment, runner_of
+from zero_memory.work.runners import Runner, Test, listing_command, listing_environment, runner_of
 from zero_memory.work.verdicts import Subject, Verdict, judge, without_tests
 
 Ask = Callable[[Command, Record], bool]
@@ -123,14 +123,13 @@ class _Verifier:
     def _attempts(self, case: Subject, command: Command) -> Iterator[tuple[Command, bool]]:
         """The commands to try in turn, and whether each also runs the tests of other cases."""
         runner, tests = self._runner(command), self._tests(case, command)
-        if runner is None:
-            yield command, False
-            return
         if shared := self._shared_runs.get((case.record.path, command)):
             yield shared, True
-        if not (tests and case.namesakes):
-            yield command._replace(arguments=(*runner.listing_all(),)), False
-        if tests:
+        if not (runner and tests and case.namesakes):
+            folder = project_files.inside(self._root, command.folder)
+            whole = listing_command(command.arguments, folder) if folder else command.arguments
+            yield command._replace(arguments=(*whole,)), False
+        if runner and tests:
             yield command._replace(arguments=(*runner.selecting(tests),)), False
 
     @cached_property

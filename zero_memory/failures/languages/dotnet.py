@@ -17,6 +17,7 @@ _END = ("Passed ", "Skipped ", "Failed!", "Standard Output Messages:")
 class Dotnet(Language):
     hints = (":line ", "at System.", "at Microsoft.", "Error Message:", "Unhandled exception.")
     command = "dotnet test"
+    passed_name = r"^ *Passed (?:[\w+]+\.)*?((?:\w+\.)?\w+)(?:\(.*\))? \[[^\]]*s\]$"
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)
@@ -71,7 +72,8 @@ class Dotnet(Language):
         if lines_like(r"^Total tests: \d", log):
             lines = lines_like(r"^ +(?:Passed|Failed): \d+$", log)
             return Tally(labelled("Passed", lines), labelled("Failed", lines))
-        return None
+        is_empty = lines_like(r"^No test (?:matches the given testcase filter|is available)", log)
+        return Tally(0, 0) if is_empty else None
 
 
 def _after_dashes(text: str) -> str:

@@ -19,6 +19,7 @@ _EVENT = r'"Action":"[\w-]+","Package":'
 class Go(Language):
     hints = (".go:", "--- FAIL", "panic: ", "fatal error: ")
     command = "go test"
+    dry_run = r"\bgo test\b.* --?(?:list[ =]|count[ =]0\b)"
     passed_name = r"^ *--- PASS: (\S+)"
     skipped_mark = "--- SKIP:"
 
@@ -105,10 +106,10 @@ class Go(Language):
             return None
         failed = sum(line.startswith("FAIL") for line in packages)
         failed = max(failed, len(lines_like(r"^--- FAIL:", log)))
-        if verdicts := lines_like(r"^ *--- (PASS|SKIP):", log):
+        passed = sum(line[0] == "o" and "[no tests to run]" not in line for line in packages)
+        # A test is listed as passed even if a filter matched none of its subtests.
+        if (passed or failed) and (verdicts := lines_like(r"^ *--- (PASS|SKIP):", log)):
             passed = verdicts.count("PASS")
-        else:
-            passed = sum(line[0] == "o" and "[no tests to run]" not in line for line in packages)
         unbuilt = sum(line.endswith(("[build failed]", "[setup failed]")) for line in packages)
         return Tally(passed, failed).without_unloaded(unbuilt)
 

@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, PartialFailure, Pattern, indent
-from zero_memory.failures.language import Language, Tally
+from zero_memory.failures.language import Language, Tally, lines_like
 
 _FRAME = Pattern(r"at (?:[\w.@-]*/)*+([\w$.<>]+)\(([\w$-]+\.\w+)?")
 _THROWN = Pattern(
@@ -18,6 +18,9 @@ _GRADLE = Pattern(r"(\w+ > .+) FAILED$")
 # Surefire's closing list repeats each failure in short, without its frames.
 _REPEATED = Pattern(r"\[ERROR\] {2,}(?:Run \d+: )?[A-Z][\w$]*[.>]")
 _END = Pattern(r"\[(?:INFO|ERROR|WARNING)\](?: |$)|Results ?:|\d+ tests completed|FAILURE: ")
+_SUREFIRE_WAS_DUE = Pattern(
+    r"\] (?:No tests to run|Tests are skipped|COMPILATION ERROR|--- \S*surefire\S*:test )"
+)
 _RUNTIME = Pattern(r"(?:javax?|jdk|sun|junit|org\.junit|org\.opentest4j|org\.assertj)\.")
 # Only for a log that shows none of the repository's classes.
 _FRAMEWORK = Pattern(
@@ -35,6 +38,9 @@ _ENTRY = Pattern(r":main$|Tests?:")
 
 class Java(Language):
     hints = ("at ", "Time elapsed", " FAILED", "Caused by: ")
+    dry_run = r"\bmvnw?\b.* -D(?:skipTests|maven\.test\.skip)(?:=true)?(?: |$)"
+    passed_name = r"^(\w+ > .+) PASSED$"
+    skipped_mark = r"^\w+ > .+ SKIPPED$"
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)
@@ -83,16 +89,24 @@ class Java(Language):
         is_its_cause = depth and indent(line) == depth and text.startswith("Caused by: ")
         return bool(indent(line) > depth or is_its_cause)
 
+    @classmethod
+    def listed(cls, log: str) -> tuple[list[str], list[str]]:
+        """Surefire names only classes. `Class.*` stands for one whose tests all passed."""
+        whole = r"Tests run: [1-9]\d*, Failures: 0, Errors: 0, Skipped: 0, .* in (?:\w+\.)*(\S+)$"
+        return lines_like(cls.passed_name, log) + [f"{n}.*" for n in lines_like(whole, log)], []
+
     @staticmethod
     def tally(log: str, named: bool) -> Tally | None:
         pattern = r"Tests run: (\d{1,9}), Failures: (\d{1,9}), Errors: (\d{1,9}), "
         pattern += r"Skipped: (\d{1,9})(?:, Flakes: \d+)?$"
         totals = [[int(n) for n in found] for found in re.findall(pattern, log, re.MULTILINE)]
-        if totals or re.search(r"\] (?:No tests to run|Tests are skipped|COMPILATION ERROR)", log):
+        if totals or _SUREFIRE_WAS_DUE.search(log):
             return Tally(
                 sum(r - f - e - s for r, f, e, s in totals), sum(f + e for _, f, e, _ in totals)
             )
-        return None
+        # Gradle counts no tests that pass, but says of a task that it had nothing to do.
+        outcomes = lines_like(r"^(?:> Task )?(?::[\w.-]+)*:(?:test|\w+Test)(?: ([A-Z-]+))?$", log)
+        return Tally(0, 0) if outcomes and set(outcomes) <= {"NO-SOURCE", "SKIPPED"} else None
 
 
 def _frame(method: str, file: str, text: str) -> Frame:

@@ -12,7 +12,9 @@ _FIRST_INNER = 5
 class Mocha(Language):
     hints = (" failing",)
     command = "_?mocha"
-    passed_name = r"^ +✔ (.+?)(?: \([\d.]+ms\))?$"
+    dry_run = r"mocha\b.* --dry-run\b"
+    passed_name = r"^ +✔ (.+?)(?: \(\d+ms\))?$"
+    skipped_mark = r"^ {2,}- "
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)

@@ -1,4 +1,4 @@
-"""C and C++: the sanitizers, Valgrind, failed assertions, uncaught exceptions and GoogleTest."""
+"""C and C++: the sanitizers, Valgrind, failed assertions, exceptions, GoogleTest and CTest."""
 
 import re
 
@@ -36,6 +36,9 @@ class Native(Language):
         "    at 0x",
         ": Failure",
     )
+    dry_run = r" --gtest_list_tests\b|\bctest\b.* (?:-N|--show-only)\b"
+    passed_name = r"^\[ +OK \] ([\w/]+\.[\w/]+)"
+    skipped_mark = r"^\[ +SKIPPED \]"
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)
@@ -93,7 +96,11 @@ class Native(Language):
     def tally(log: str, named: bool) -> Tally | None:
         passed = lines_like(r"^\[  PASSED  \] (\d{1,9}) tests?\.", log)
         failed = lines_like(r"^\[  FAILED  \] (\d{1,9}) tests?,", log)
-        return Tally(sum(map(int, passed)), sum(map(int, failed))) if passed else None
+        if passed:
+            return Tally(sum(map(int, passed)), sum(map(int, failed)))
+        by_ctest = lines_like(r"^ *\d+/\d+ Test +#\d+: (.*)", log)
+        ran = [line for line in by_ctest if "***Skipped" not in line and "(Disabled)" not in line]
+        return Tally(0, 0) if (by_ctest or "No tests were found!!!" in log) and not ran else None
 
 
 def _sanitizer_frame(text: str) -> Frame:

@@ -10,13 +10,15 @@ from zero_memory.failures.languages.plain import named_error
 _TAP = Pattern(r"not ok \d+ (- )?(.+?)( # (?:TODO|SKIP).*)?$")
 _SPEC = Pattern(r"✖ (?!failing tests|\d+ problems? \()(.+?)(?: \([\d.]+ms\))?( # .*)?$")
 _FILE = r"\S+\.[cm]?[jt]sx?"
+_PATH = rf"(?:(?:/|[A-Z]:\\).* )?{_FILE}"
 _KEY = Pattern(r"(\w+):(?: (.*))?$")
 
 
 class NodeTest(Language):
     hints = ("not ok ", "✖ ")
-    passed_name = r"^(?: *ok \d+ - |✔ )(?!.*# (?:SKIP|TODO))(.+?)(?: \([\d.]+ms\))?$"
-    skipped_mark = "# SKIP"
+    command = r"node(?: -\S+)* --test"
+    passed_name = r"^ *(?:ok \d+ - |✔ )(?!.*# (?:SKIP|TODO)|.*ms\) # )(.+?)(?: \([\d.]+ms\))?$"
+    skipped_mark = r"# SKIP|# TODO|^ *﹣ "
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)
@@ -90,9 +92,19 @@ class NodeTest(Language):
     def tally(log: str, named: bool) -> Tally | None:
         counts = dict(re.findall(r"^[#ℹ] (pass|fail) (\d{1,9})$", log, re.MULTILINE))
         if len(counts) < 2:
-            return None
+            return _tap_without_tests(log)
+        # A file in which no test ran is counted as one that passed.
+        empty = lines_like(rf"^(?:ok \d+ - |✔ ){_PATH}(?: \([\d.]+ms\))?$", log)
+        passed = max(0, int(counts["pass"]) - len(empty))
         unloaded = set(lines_like(rf"^(?:not ok \d+ - |✖ )({_FILE})(?: \(.*)?$", log))
-        return Tally(int(counts["pass"]), int(counts["fail"])).without_unloaded(len(unloaded))
+        return Tally(passed, int(counts["fail"])).without_unloaded(len(unloaded))
+
+
+def _tap_without_tests(log: str) -> Tally | None:
+    """There is a plan, as Bats prints one, and each test in it was skipped."""
+    has_plan = lines_like(r"^1\.\.\d+(?: #.*)?$", log)
+    ran = lines_like(r"^(?:not )?ok\b(?!.*# (?i:skip|todo))", log)
+    return Tally(0, 0) if has_plan and not ran else None
 
 
 def _unquoted(value: str) -> str:

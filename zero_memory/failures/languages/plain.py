@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import PartialFailure, Pattern
-from zero_memory.failures.language import Language
+from zero_memory.failures.language import Language, Tally
 
 _ERROR = Pattern(
     r"(?<![\w.$])(?:[\w$]++\.)*+((?:[A-Z][\w$]*)?(?:Error|Exception))(?: \[\w+\])?(?:: (.*)|$)"
@@ -21,6 +21,7 @@ _CLOSING = Pattern(
     r"|^(?:to see the full|re-run |for more information|see |please refer|a complete log)",
     re.IGNORECASE,
 )
+_IDLE_MAKE = Pattern(r"\s*g?make\S*: (?:Nothing to be done for \S+|\S+ is up to date\.)\s*$")
 _MAVEN_GOAL = Pattern(r"^Failed to execute goal .*?on project \S+")
 _EMPTY_WORDS = Pattern(
     r"(?:[\W\d_]++|(?:an?|the|is|are|was|were|has|have|with|in|of|some|one|or|more|there|see|above|found"
@@ -71,6 +72,11 @@ class Plain(Language):
         for draft in self.log.drafts:
             if draft.error in ("Error", "error") and not (draft.frames or draft.tests):
                 draft.hidden = draft.hidden or says_nothing(draft.message)
+
+    @staticmethod
+    def tally(log: str, named: bool) -> Tally | None:
+        """`make test` does nothing, and succeeds, if a folder has the target's name."""
+        return Tally(0, 0) if _IDLE_MAKE.match(log) else None
 
 
 def named_error(text: str) -> tuple[str, str] | None:

@@ -1,6 +1,7 @@
 """Python's tracebacks, pytest and unittest. Frames come before the error, outermost first."""
 
 import re
+from collections.abc import Sequence
 
 from zero_memory.failures.findings import (
     REACH,
@@ -31,6 +32,7 @@ _SUMMARY = Pattern(
     r"(FAILED|ERROR|SUBFAIL(?:ED)?(?: ?[(\[].*?[)\]])?) (?:\S*[/\\])?"
     r"([\w.-]+\.py::[\w:]+(?:\.\w+)*)(?:\[.*?\](?= - |$))?(?: - (.*))?"
 )
+_NODE_ID = r"(?:[^\s:]*[/\\])?([\w.-]+\.py::[\w:]+(?:\.\w+)*)(\[.*?\])?(?:@\S+)?"
 _PLACE = Pattern(r"(\S+\.py):\d+: ?(\w*)$")
 _ONE_LINE = Pattern(r"\S+\.py:\d+: (.+)")
 _FUNCTION = Pattern(r"(?:> +)?(?:async )?def (\w+)\(")
@@ -42,8 +44,8 @@ _DEEP = 10_000
 class Python(Language):
     hints = (".py", 'File "', "E  ", "FAIL: ", "ERROR: ")
     command = "pytest|unittest"
-    asked_listing = r"^PASSED \S+?\.py::.*"
-    skipped_mark = r"\.\.\. (?:skipped|expected failure)|^XFAIL "
+    asked_listing = r"^PASSED \S+?\.py::.*|^\S+?\.py::.* (?:PASSED|SKIPPED|XFAIL)\b.*"
+    skipped_mark = r"\.\.\. (?:skipped|expected failure)|^XFAIL |\.py::.* (?:SKIPPED|XFAIL)\b"
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)
@@ -62,7 +64,7 @@ class Python(Language):
 
     @classmethod
     def listed(cls, log: str) -> tuple[list[str], list[str]]:
-        test = r" (?:\S*[/\\])?([\w.-]+\.py::[\w:]+(?:\.\w+)*)"
+        """A parametrised test is listed by its own name, and by that of each row."""
         # A test's docstring and all that it prints stand between its name and unittest's verdict.
         parts = re.split(r"(?m)^(\w+) \((?:\w+\.)*?([A-Z]\w*)[\w.]*\)(?= \.\.\. |$)", log)[1:]
         passed = [
@@ -71,9 +73,12 @@ class Python(Language):
             if re.search(r"(?m)(?:^| \.\.\. .*)ok$", rest.partition(f"\n{'=' * 70}")[0])
             and not re.search(r"(?m) \.\.\. (?:skipped|expected failure)|^(?:FAIL|ERROR)$", rest)
         ]
-        return passed + lines_like(f"^PASSED{test}", log), lines_like(
-            f"^(?:FAILED|ERROR){test}", log
-        )
+        passes = lines_like(rf"^PASSED {_NODE_ID}(?= - |$)", log)
+        passes += lines_like(rf"^{_NODE_ID}(?: <- \S+)? PASSED\b", log)
+        failures = lines_like(rf"^(?:FAILED|ERROR) {_NODE_ID}(?= - |$)", log)
+        failures += lines_like(rf"^{_NODE_ID}(?: <- \S+)? (?:FAILED|ERROR)\b", log)
+        headed_rows = lines_like(r"^_+ ([\w.]+\[.*\]) _+$", log.partition("= PASSES =")[0])
+        return passed + _with_rows(passes), _with_rows(failures) + headed_rows
 
     def read(self, line: str, text: str) -> bool:
         if self._group(line, text):
@@ -309,6 +314,10 @@ class _Sections:
         self.in_traceback = self._is_doctest = False
 
 
+def _with_rows(found: Sequence[Sequence[str]]) -> list[str]:
+    return [name for test, row in found for name in (test, test + row)]
+
+
 def _full_name(name: str, listed: list[str], drafts: list[PartialFailure]) -> str:
     """`listed` are the summary's tests of this name, last first. Each is taken once."""
     function = f".py:{name.rpartition('::')[2]}"
@@ -345,6 +354,8 @@ def _pytest_tally(log: str, named: bool) -> Tally | None:
         tally = Tally(total("passed", lines), total("failed|errors?", lines))
         return tally if total("failed", lines) else tally.without_unloaded(unloaded)
     marks = "".join(lines_like(r"^([.sxXFE]++) +\[ *\d+%\]$", log))  # all that -qq prints
+    verdicts = lines_like(r"^\S+?\.py::.* (PASSED|FAILED|ERROR)\b", log)
+    marks += "".join("." if verdict == "PASSED" else "F" for verdict in verdicts)
     return Tally(marks.count("."), marks.count("F") + marks.count("E")) if marks else None
 
 
@@ -352,7 +363,7 @@ def _unittest_tally(log: str) -> Tally | None:
     runs = re.findall(r"^Ran (\d{1,9}) tests? in .*\n\n(.*)", log, re.MULTILINE)
     verdicts = " ".join(verdict for _, verdict in runs)
     failed = sum(map(int, re.findall(r"(?<!expected )(?:failures|errors)=(\d{1,9})", verdicts)))
-    skipped = sum(map(int, re.findall(r"skipped=(\d{1,9})", verdicts)))
+    skipped = sum(map(int, re.findall(r"(?:skipped|expected failures)=(\d{1,9})", verdicts)))
     tally = Tally(max(0, sum(int(n) for n, _ in runs) - failed - skipped), failed)
     unloaded = lines_like(r"^ERROR: \S+ \(unittest\.loader\._FailedTest", log)
     return tally.without_unloaded(len(unloaded)) if runs else None

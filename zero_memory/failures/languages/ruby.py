@@ -19,6 +19,8 @@ _END = Pattern(r"Finished in |\d+ runs, |(?:bin/)?rails test ")
 class Ruby(Language):
     hints = (".rb:", ":in `", ":in '")
     command = "rspec"
+    dry_run = r"\brspec\b.* --dry-run\b"
+    passed_name = r"^([\w:]+#.+?) = [\d.]+ s = \.$"
 
     def __init__(self, log: LogReading) -> None:
         super().__init__(log)

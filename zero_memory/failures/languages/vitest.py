@@ -13,6 +13,7 @@ class Vitest(Language):
     hints = ("⎯", "FAIL ")
     command = "vitest"
     passed_name = r"^ *✓ \S+ > (.+?)(?: \d+m?s)?$"
+    skipped_mark = r"^ *↓ "
 
     def read(self, line: str, text: str) -> bool:
         log = self.log
