@@ -171,6 +171,13 @@ def test_a_row_without_a_name_is_missed_once_the_fix_is_rewritten(memory):
     assert not verdict(memory, with_subtests("[0],") | REWRITTEN).startswith("holds")
 
 
+def test_a_fix_and_its_test_may_be_rewritten_together(memory):
+    fix_with_proof(memory)
+    code = "def mean(prices):\n    return sum(prices) / max(len(prices), 1)\n"
+    tests = SHOP["test_cart.py"].replace("average", "mean")
+    assert verdict(memory, {"cart.py": code, "test_cart.py": tests}).startswith("holds")
+
+
 def test_one_of_two_tests_is_skipped(memory):
     second = "def test_nothing():\n    assert average(()) == 0\n"
     fix_with_proof(memory, files=SHOP | {"test_cart.py": IMPORTS + EMPTY + second})

@@ -131,7 +131,7 @@ class _Past:
                 then = wordings(guard.name, self._tree, self._origins(guard.name) or files)
                 now = wordings(guard.name, self._known.work_tree, files)
                 for old in then - now:
-                    if is_undone or all(_checks_less(old, new) for new in now):
+                    if is_undone or (now and all(_checks_less(old, new) for new in now)):
                         return test_name(guard.name)
         return ""
 

@@ -19,7 +19,7 @@ _GRADLE = Pattern(r"(\w+ > .+) FAILED$")
 _REPEATED = Pattern(r"\[ERROR\] {2,}(?:Run \d+: )?[A-Z][\w$]*[.>]")
 _END = Pattern(r"\[(?:INFO|ERROR|WARNING)\](?: |$)|Results ?:|\d+ tests completed|FAILURE: ")
 _SUREFIRE_WAS_DUE = Pattern(
-    r"\] (?:No tests to run|Tests are skipped|COMPILATION ERROR|--- \S*surefire\S*:test )"
+    r"\] (?:No tests to run|Tests are skipped|COMPILATION ERROR|--- (?:maven-)?surefire\S*:test )"
 )
 _RUNTIME = Pattern(r"(?:javax?|jdk|sun|junit|org\.junit|org\.opentest4j|org\.assertj)\.")
 # Only for a log that shows none of the repository's classes.

@@ -44,7 +44,7 @@ _DEEP = 10_000
 class Python(Language):
     hints = (".py", 'File "', "E  ", "FAIL: ", "ERROR: ")
     command = "pytest|unittest"
-    asked_listing = r"^PASSED \S+?\.py::.*|^\S+?\.py::.* (?:PASSED|SKIPPED|XFAIL)\b.*"
+    asked_listing = r"^PASSED \S+?\.py::.*|^(?>\S+?\.py::).* (?:PASSED|SKIPPED|XFAIL)\b.*"
     skipped_mark = r"\.\.\. (?:skipped|expected failure)|^XFAIL |\.py::.* (?:SKIPPED|XFAIL)\b"
 
     def __init__(self, log: LogReading) -> None:
@@ -354,7 +354,7 @@ def _pytest_tally(log: str, named: bool) -> Tally | None:
         tally = Tally(total("passed", lines), total("failed|errors?", lines))
         return tally if total("failed", lines) else tally.without_unloaded(unloaded)
     marks = "".join(lines_like(r"^([.sxXFE]++) +\[ *\d+%\]$", log))  # all that -qq prints
-    verdicts = lines_like(r"^\S+?\.py::.* (PASSED|FAILED|ERROR)\b", log)
+    verdicts = lines_like(r"^(?>\S+?\.py::).* (PASSED|FAILED|ERROR)\b", log)
     marks += "".join("." if verdict == "PASSED" else "F" for verdict in verdicts)
     return Tally(marks.count("."), marks.count("F") + marks.count("E")) if marks else None
 
