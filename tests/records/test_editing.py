@@ -121,6 +121,8 @@ def test_an_edit_of_one_word_changes_no_other_byte(store, memory, text):
         ("tags: [a,  # one\n  b]  # two", {"tags": ["c"]}, "# two\ntags: [c]  # one"),
         ("status: open  # ask Ann", {"status": "done"}, "status: done  # ask Ann"),
         ("title: 'A'  # why", {"title": "B"}, "# why\ntitle: B"),
+        ("root_cause: |  # why\n  A", {"root_cause": "B"}, "# why\nroot_cause: B"),
+        ("tags: &t [a]\nareas: *t", {"tags": ["b"]}, "tags: [b]\nareas:\n  - a"),
         ("title: Fix # 12", {"title": "B"}, "title: B"),
         ("root_cause: |\n  # code\n  run", {"root_cause": "B"}, "root_cause: B"),
         (

@@ -79,6 +79,9 @@ def comments(lines: list[str]) -> list[str]:
         if end.index > start.index:
             value_ends[start.line : end.line] = [RECORD_BYTES] * (end.line - start.line)
             value_ends[end.line] = end.column
+        if getattr(token, "style", None) in ("|", ">"):
+            indicator = repaired[start.line][start.column :].split()[0]
+            value_ends[start.line] = start.column + len(indicator)
     found = []
     for line, read, column in zip(lines, repaired, value_ends, strict=False):
         rest = read[column:].rstrip()

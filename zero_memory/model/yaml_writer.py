@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from functools import lru_cache
 from itertools import groupby, starmap
@@ -83,12 +83,23 @@ def edit_header(header: Header, changes: Mapping[str, Any]) -> str:
     lines = list(header.lines)
     first = next((lines[span.start] for span in header.spans.values()), "")
     margin = first[: len(first) - len(first.lstrip(" "))]
-    for key, value in changes.items():
+    for key, value in (_aliases_of(header, changes) | dict(changes)).items():
         span = header.spans.get(key, range(len(lines), len(lines)))
         old = [line.removeprefix(margin) for line in lines[span.start : span.stop]]
         written = indent(_rewritten(key, value, old), margin, lambda line: line != "\n")
         lines[span.start : span.stop] = [written] + [""] * (len(span) - 1)
     return "".join(lines)
+
+
+def _aliases_of(header: Header, keys: Iterable[str]) -> dict[str, Any]:
+    """The keys that refer to an anchor in one of these, which is about to go."""
+    texts = {key: "".join(header.lines[s.start : s.stop]) for key, s in header.spans.items()}
+    anchors = {name for key in keys for name in re.findall(r"&([\w-]+)", texts.get(key, ""))}
+    return {
+        key: header.fields[key]
+        for key, text in texts.items()
+        if anchors.intersection(re.findall(r"\*([\w-]+)", text))
+    }
 
 
 def _rewritten(key: str, value: Any, old: list[str]) -> str:
