@@ -422,3 +422,10 @@ def test_a_fix_whose_test_lacks_what_was_left_out_is_not_called_unguarded(withou
     (result,) = prove()
     assert (result["commit"], result["status"]) == (fixed, "unproven")
     assert "may need build" in result["reason"]
+
+
+def test_a_command_that_fails_before_its_tests_is_named_as_the_cause():
+    fix()
+    (result,) = prove(command=["sh", "-c", "exit 3"])
+    assert result["status"] == "unproven"
+    assert "fails with the fix in place" in result["reason"]

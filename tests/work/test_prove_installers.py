@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pytest
 from fix_helpers import commit, write
-from helpers import SCRIPTS, ZERO, git, missing, program, run, tree, zero, zero_json
+from helpers import SCRIPTS, ZERO, git, program, run, tree, zero, zero_json
+
+from zero_memory.work.scratch import Scratch
 
 pytestmark = pytest.mark.long
 
@@ -115,12 +117,27 @@ def test_pip_in_a_large_active_environment(repo, tmp_path):
     check_untouched(repo, tmp_path / "env", env=activated(tmp_path / "env"))
 
 
+@pytest.fixture
+def _uv():
+    if not shutil.which("uv", path=SCRIPTS):
+        program("uv")
+
+
+@pytest.mark.usefixtures("_uv")
+def test_uv_finds_no_system_python_but_the_copy(repo, monkeypatch):
+    commit("Start", {"bill.py": BROKEN})
+    monkeypatch.setenv("PATH", f"{SCRIPTS}{os.pathsep}{os.environ['PATH']}")
+    with Scratch.of(repo, "HEAD", repo.parent) as scratch:
+        line = "uv pip list --system 2>&1 | grep 'environment at: .*zero-prove-'"
+        assert scratch.run(["sh", "-c", line], ".", 120).exit_code == 0
+
+
+@pytest.mark.usefixtures("_uv")
 @pytest.mark.parametrize("place", ["shop/.venv", "elsewhere"])
 @pytest.mark.parametrize("is_large", [False, True])
 def test_uv(repo, tmp_path, place, is_large):
-    uv = shutil.which("uv", path=SCRIPTS) or shutil.which("uv") or missing("uv")
-    python_project(f"{uv} sync", f"{uv} run python")
-    run([uv, "venv", "--python", sys.executable, tmp_path / place])
+    python_project("uv sync", "uv run python")
+    run(["uv", "venv", "--python", sys.executable, tmp_path / place])
     if is_large:
         make_large(tmp_path / place)
     settings = {"UV_PROJECT_ENVIRONMENT": str(tmp_path / place)} if place == "elsewhere" else {}

@@ -106,12 +106,20 @@ def test_an_environment_behind_a_link(copy, repo, tmp_path, through):
         output(scratch, ".venv/bin/install-it")
 
 
+def test_a_project_with_a_space_in_its_name(copy, repo, home, tmp_path, monkeypatch):
+    root = repo.rename(tmp_path / "my shop")
+    put_on_path(monkeypatch, environment(tmp_path / "elsewhere", root) / "bin")
+    with unchanged(root, tmp_path / "elsewhere"), Scratch.of(root, "HEAD", home) as scratch:
+        output(scratch, "install-it")
+
+
 def test_a_python_behind_a_shim_gets_a_layer(copy, repo, tmp_path, monkeypatch):
     folder = environment(tmp_path / "conda", repo)
-    for name in ("python3", "install-it"):
+    (folder / "bin/install-too").symlink_to("install-it")
+    for name in ("python3", "install-it", "install-too"):
         script(tmp_path / "shims" / name, f'#!/bin/sh\nexec {folder}/bin/{name} "$@"\n')
     put_on_path(monkeypatch, tmp_path / "shims")
-    for command in (["install-it"], ["python3", "-c", INSTALL]):
+    for command in (["install-it"], ["install-too"], ["python3", "-c", INSTALL]):
         with unchanged(repo, folder), copy() as scratch:
             output(scratch, *command)
             assert (scratch.path / "src/bill.py").read_text() == ""

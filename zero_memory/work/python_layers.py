@@ -2,6 +2,7 @@
 
 import json
 import os
+import shlex
 import shutil
 import subprocess
 from collections.abc import Callable, Sequence
@@ -18,6 +19,11 @@ import json, os, site, sysconfig, venv
 venv.create(sys.argv[1], symlinks=os.name != "nt")
 sites = [site.getusersitepackages()] * bool(site.ENABLE_USER_SITE) + site.getsitepackages()
 print(json.dumps([sys.executable, sys.prefix, sysconfig.get_path("scripts"), sites]))
+"""
+# With --system, uv passes over every virtual environment on the PATH, unless it is given one.
+_UV = """#!/bin/sh
+case " $* " in *" --system "*) export UV_PYTHON="$(command -v python3)" ;; esac
+exec {} "$@"
 """
 
 
@@ -78,7 +84,8 @@ def layer_over(python: str, cwd: Path, folder: Path, moved: Callable[[str], str]
 def _adopt(script: Path, executable: str, scripts: Path) -> None:
     """Give the layer its own `pip` or `pytest`, if this is a script of the Python below."""
     copy = scripts / script.name
-    if script.is_symlink() or not script.is_file() or copy.exists():
+    # A link from elsewhere is a program that may look for its other files beside itself.
+    if not script.is_file() or script.resolve().parent != script.parent.resolve() or copy.exists():
         return
     with script.open("rb") as source:
         if source.read(2) != b"#!":
@@ -88,3 +95,8 @@ def _adopt(script: Path, executable: str, scripts: Path) -> None:
             return
         copy.write_bytes(b"#!%s\n%s" % (os.fsencode(scripts / "python"), source.read()))
     shutil.copymode(script, copy)
+
+
+def wrap_uv(uv: str, wrapper: Path) -> None:
+    wrapper.write_bytes(os.fsencode(_UV.format(shlex.quote(uv))))
+    wrapper.chmod(0o755)

@@ -39,7 +39,7 @@ class Scratch:
     def __init__(self, root: Path, home: Path) -> None:
         self._root = root
         self.path = home / (root.name or "project")
-        self._extras = self.path.with_name(f"{self.path.name}-extras")
+        self._extras = home / ("more" if root.name == "extras" else "extras")
         self._relocator = Relocator(root, self.path, self._extras / "outside")
         self._import_roots: list[str] = []
 
@@ -117,7 +117,10 @@ class Scratch:
         self._layer_python(own)
         # What `npm link`, `go install` or `cargo install` builds here must not outlast the copy.
         programs = self._extras / "bin"
-        (self._extras / "lib").mkdir(parents=True, exist_ok=True)
+        for folder in (programs, self._extras / "lib"):
+            folder.mkdir(parents=True, exist_ok=True)
+        if uv := shutil.which("uv", path=own.get("PATH")):
+            python_layers.wrap_uv(uv, programs / "uv")
         for name in ("npm_config_prefix", "NPM_CONFIG_PREFIX", "CARGO_INSTALL_ROOT"):
             own[name] = str(self._extras)
         own["GOBIN"] = str(programs)

@@ -78,6 +78,7 @@ class Bench:
     def _with_suite(self, unfixed: Files) -> Trial:
         whole = self._suite
         if not self._loads_copy(unfixed):
+            self._require_working(self._with_fix(whole))
             raise _InconclusiveError(
                 "the tests pass even when all the code in the copy is broken, so they load "
                 "it from elsewhere, such as an installed package or a build"
@@ -86,9 +87,7 @@ class Bench:
         if broken.ran_no_test:
             raise _InconclusiveError("the tests cannot be loaded without it, which shows no bug")
         if not _is_worse(broken, healthy):
-            # A command that fails may have stopped before the test that would notice.
-            if healthy.has_failed and not (self._runner and healthy.signature.tests):
-                raise _InconclusiveError("the command fails with the fix in place too")
+            self._require_working(healthy)
             if self._scratch.left_out and not _ran_all(healthy):
                 lacking = self._scratch.left_out[0].name
                 raise _InconclusiveError(f"some tests may need {lacking}, which was not copied")
@@ -99,6 +98,11 @@ class Bench:
         if healthy.has_failed:
             raise _InconclusiveError("more fails without it, but the command also fails with it")
         return self._confirmed(self._command.arguments, unfixed, None)
+
+    def _require_working(self, healthy: Run) -> None:
+        """A command that fails may have stopped before the test that would notice."""
+        if healthy.has_failed and not (self._runner and healthy.signature.tests):
+            raise _InconclusiveError("the command fails with the fix in place too")
 
     def _why_unguarded(self, unfixed: Files) -> str:
         """Tests that speak of a file and do not load it have it from elsewhere, as from a build."""
