@@ -1,6 +1,5 @@
 """Finds out by running tests in a scratch copy whether any of them notices that a fix is gone."""
 
-import re
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -19,7 +18,6 @@ from zero_memory.work.scratch import Scratch
 
 # No language reads this.
 _NONSENSE = b")]} this file was broken on purpose, to see whether the tests load it {[(\n"
-_SKIPS = re.compile(r"[1-9]\d* (?:skipped|ignored|pending)|skipped\W+[1-9]|--- SKIP", re.I)
 _MOST_TESTS = 10
 _ROUNDS = 3
 # Without a fix, tests get so much longer than they took with it.
@@ -206,7 +204,7 @@ def _is_worse(run: Run, healthy: Run) -> bool:
 
 
 def _ran_all(run: Run) -> bool:
-    return not run.has_failed and not _SKIPS.search(run.finished.log)
+    return not run.has_failed and not (run.listing.skipped or run.listing.leaves_some_out)
 
 
 def _area(name: str) -> tuple[str, str]:
