@@ -307,7 +307,7 @@ def _title(commit: Commit) -> str:
 
 
 def _named(finding: Finding) -> str:
-    return f"{(finding.commit or finding.id)[:10]} {finding.title!r} at {finding.standing.place}"
+    return f"{(finding.commit or finding.id)[:10]} {finding.title!r} at {finding.status.place}"
 
 
 def _print_shares(measure: Measure, clones: list[Clone], settings: Settings) -> None:

@@ -17,11 +17,10 @@ from zero_memory.capture.statements import from_agent, from_user
 from zero_memory.errors import UnreadableError
 from zero_memory.failures.reading import read_signature
 from zero_memory.failures.tally import count_tests
+from zero_memory.fixes.commit_classifier import CommitFacts, issues_in, kind_of
+from zero_memory.fixes.fingerprints import keys_of_code
 from zero_memory.fixes.intent import is_revert
-from zero_memory.fixes.keys import keys_of_code
-from zero_memory.fixes.patches import read_patch
-from zero_memory.fixes.recognition import CommitFacts, issues_in, kind_of
-from zero_memory.fixes.source import read_source
+from zero_memory.git.patches import read_patch
 from zero_memory.index.analysis import Analyzer
 from zero_memory.integrations.hooks.authorship import stated_in, typed_in
 from zero_memory.integrations.setup import json_text
@@ -33,6 +32,7 @@ from zero_memory.model.record_file import parse_record
 from zero_memory.model.redaction import Redactor
 from zero_memory.recall.contradictions import Contradictions
 from zero_memory.recall.duplicates import Duplicates
+from zero_memory.syntax.source import read_source
 from zero_memory.transfer.changelog import read_fixes, read_releases
 from zero_memory.transfer.incoming import ReadOptions
 from zero_memory.transfer.issue_json import read_issues

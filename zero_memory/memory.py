@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from zero_memory.model.checks import Attempt, Check, Checks
     from zero_memory.model.dates import DateOrder
     from zero_memory.model.edits import Form
-    from zero_memory.model.fixes import CheckReport, Findings, Shown, Standing
+    from zero_memory.model.fixes import CheckReport, Findings, FixStatus, Shown
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
     from zero_memory.model.record import Fields, Record
@@ -661,7 +661,7 @@ class Memory:
         """
         from zero_memory.fixes.undone import undone_fixes
 
-        return self._fixes(partial(undone_fixes, patience=patience))
+        return self._fixes(partial(undone_fixes, timeout=patience))
 
     def check_edit(self, before: Mapping[str, str | None]) -> Findings:
         """Return the fixes that an edit undid, then the cases about the functions that it changed.
@@ -683,15 +683,15 @@ class Memory:
         check_page(limit, 0)
         return self._fixes(partial(why, place=place, limit=limit))
 
-    def fix_of(self, record: Record) -> Standing:
+    def fix_of(self, record: Record) -> FixStatus:
         """Return how the fix of a `record` stands in the work tree: its `state` and its place."""
-        return self._finder().standings([record])[0]
+        return self._finder().statuses([record])[0]
 
-    def code_at(self, standing: Standing) -> dict[int, str]:
-        """Return today's lines around a fix's `standing`, by their numbers and without secrets."""
+    def code_at(self, status: FixStatus) -> dict[int, str]:
+        """Return today's lines around a fix's `status`, by their numbers and without secrets."""
         from zero_memory.fixes import showing
 
-        return showing.code_at(self._catalog, standing)
+        return showing.code_at(self._catalog, status)
 
     def catch_up(self) -> None:
         """Index the new records and commits now, so that no later call waits for that."""
@@ -822,10 +822,10 @@ class Memory:
 
     def reindex(self) -> int:
         """Build the indexes anew, and return the number of records in the store's."""
-        from zero_memory.fixes.database import Database
+        from zero_memory.fixes.cache import FixCache
 
         count = self._catalog.index.rebuild()
-        Database.drop(self._catalog.shared.cache)
+        FixCache.drop(self._catalog.shared.cache)
         self.catch_up()
         return count
 

@@ -9,7 +9,7 @@ from fixed_shop import BROKEN, FIXED, GUARD, STORY, TEST, TITLE, commit_fix
 from helpers import GITHUB_TOKEN, git, tree, zero_json
 
 from zero_memory.errors import NotFoundError
-from zero_memory.fixes.recognition import CommitFacts, CommitKind, kind_of
+from zero_memory.fixes.commit_classifier import CommitFacts, CommitKind, kind_of
 
 pytestmark = pytest.mark.usefixtures("repo")
 

@@ -6,7 +6,7 @@ import pytest
 from fix_helpers import OTHER_FUNCTION, ask, commit, line_of, make_fix, state_of, undone, write
 from fixed_shop import BROKEN, FIXED, REWRITTEN
 
-from zero_memory.fixes.source import read_source
+from zero_memory.syntax.source import read_source
 
 pytestmark = pytest.mark.usefixtures("repo")
 
@@ -86,9 +86,9 @@ def test_each_language_gives_the_function_and_the_line(sample):
     file, fixed, guard, function = sample
     broken, line = fixed.replace(guard, ""), line_of(guard, fixed)
     fix = make_fix(broken, fixed, file)
-    standing = ask("show", fix).fix
-    assert standing[:3] == ("in-place", file, line)
-    assert standing.function.rpartition(".")[2] == function
+    status = ask("show", fix).fix
+    assert status[:3] == ("in-place", file, line)
+    assert status.function.rpartition(".")[2] == function
     if function:
         assert [found.id for found in ask("why", f"{file}::share")] == [fix]
         assert ask("why", f"{file}::size") == []
@@ -99,7 +99,7 @@ def test_each_language_gives_the_function_and_the_line(sample):
     write({file: broken})
     [found] = ask("check")
     assert (found.commit, found.state, found.file, found.line) == (fix, "undone", file, line)
-    assert found.function == standing.function
+    assert found.function == status.function
 
 
 @pytest.mark.parametrize(
@@ -132,8 +132,8 @@ def test_show_and_check_agree_on_each_state(now, state):
 
 def test_a_record_with_no_code_claims_nothing():
     make_fix(BROKEN, FIXED)
-    standing = ask("fix_of", ask("save", "Orders crashed", type="bugfix", files="cart.py"))
-    assert (standing.state, standing.sentence) == ("unknown", "")
+    status = ask("fix_of", ask("save", "Orders crashed", type="bugfix", files="cart.py"))
+    assert (status.state, status.sentence) == ("unknown", "")
 
 
 PAGE = """\

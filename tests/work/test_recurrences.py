@@ -177,10 +177,10 @@ def test_a_retired_case_is_found_but_never_speaks(repo, memory, case):
 def test_retiring_a_duplicate_leaves_its_case_guarded(repo, memory, case):
     duplicate = memory.save("Division by zero", type="bugfix")
     memory.merge(case.id, duplicate.id)
-    assert memory.retire(duplicate.id, "Filed twice").id == duplicate.id
+    assert memory.retire(duplicate.id, "CacheHit twice").id == duplicate.id
     (repo / "bill.py").write_text(BROKEN)
     assert [finding.id for finding in memory.check()] == [case.id]
-    assert "No longer true: Filed twice" in zero("mem", "show", case.id).stdout
+    assert "No longer true: CacheHit twice" in zero("mem", "show", case.id).stdout
 
 
 def test_a_commits_hash_retires_only_the_occurrence_that_it_fixed(repo, memory, case):
@@ -192,7 +192,7 @@ def test_a_commits_hash_retires_only_the_occurrence_that_it_fixed(repo, memory, 
     assert memory.restore(commit[:10], undo="retire").id == case.id
 
 
-@pytest.mark.parametrize("own_reason", ["Filed twice", "Obsolete"])
+@pytest.mark.parametrize("own_reason", ["CacheHit twice", "Obsolete"])
 @pytest.mark.parametrize("own_first", [True, False])
 def test_a_merged_record_keeps_its_own_retirement(memory, own_reason, own_first):
     head, own, other = (memory.save(title).id for title in "ABC")

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from zero_memory.capture.inbox_folders import InboxFolders
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
+from zero_memory.git import repository
 from zero_memory.model import dates, document
 from zero_memory.model.record import Fields, Record, fingerprint, in_key_order
 from zero_memory.model.redaction import Redactor
@@ -18,7 +19,7 @@ from zero_memory.records.draft import Draft
 from zero_memory.records.writer import id_of
 from zero_memory.store import history, status
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import files, folders, repository
+from zero_memory.system import files, folders
 from zero_memory.system.home import anonymous
 from zero_memory.system.lock import locked
 

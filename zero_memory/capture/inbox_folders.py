@@ -11,11 +11,13 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import GitError
+from zero_memory.git import repository
 from zero_memory.model.record import digest, is_commit_id
 from zero_memory.store import locate
 from zero_memory.store.store import Store
-from zero_memory.system import files, folders, git, repository
+from zero_memory.system import files, folders
 
 _NOTE = "checkout.json"
 _MOST_COMMITS = 200

@@ -55,6 +55,8 @@ def github_lines(report: CheckReport) -> Iterator[str]:
         yield _command("notice", fix_views.intended_line(fix), file=fix.file, line=fix.line)
     if rewrites := fix_views.rewrites_line(report):
         yield _command("notice", rewrites, title="Tests to run")
+    for notice in report.notices:
+        yield _command("warning", notice)
     for gap in report.gaps:
         yield _command("error", gap, title="The check is incomplete")
     yield plain(fix_views.verdict(report))
@@ -95,7 +97,7 @@ def _annotations(report: CheckReport) -> Iterator[_Annotation]:
     for fix in report:
         lines = [
             f"This change {fix_views.verb(fix)} {fix_views.name(fix)}",
-            f"{fix.standing.place} · {fix_views.facts(fix)}",
+            f"{fix.status.place} · {fix_views.facts(fix)}",
             *fix_views.story_lines(fix),
         ]
         if is_undone := fix.state == "undone":

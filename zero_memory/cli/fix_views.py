@@ -119,7 +119,7 @@ def _finding_text(found: Finding, heading: str, colour: str | None = None) -> st
 
 
 def _place(found: Finding) -> str:
-    return one_line(found.standing.place + f" (in {found.function})" * bool(found.function))
+    return one_line(found.status.place + f" (in {found.function})" * bool(found.function))
 
 
 def _standing(found: Finding) -> str:

@@ -4,20 +4,20 @@ from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from zero_memory import git
 from zero_memory.errors import UnreadableError
-from zero_memory.fixes.database import Database, Filing, file_name
+from zero_memory.fixes.cache import CacheEntry, FixCache, file_name
 from zero_memory.fixes.history import History
 from zero_memory.index import labels
 from zero_memory.model.encoding import unix_lines
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.records.catalog import Catalog
-from zero_memory.system import git
 from zero_memory.system.files import read_bytes
 
 if TYPE_CHECKING:
     from zero_memory.fixes.fix import Code
-    from zero_memory.fixes.patches import FilePatch
+    from zero_memory.git.patches import FilePatch
 
 _MOST_COMMITS = 2000
 _MOST_FILES = 20
@@ -27,10 +27,10 @@ _CASES_FOR_A_COMMIT = 8
 
 class Cases:
     def __init__(
-        self, catalog: Catalog, database: Database, blobs: git.Blobs, history: History
+        self, catalog: Catalog, cache: FixCache, blobs: git.Blobs, history: History
     ) -> None:
         self._catalog = catalog
-        self._database = database
+        self._cache = cache
         self._blobs = blobs
         self._history = history
 
@@ -48,7 +48,7 @@ class Cases:
 
     def file_new(self) -> None:
         """Put the keys of each case that is new or has changed into the cache."""
-        filed = {row[0] for row in self._database.rows("SELECT name FROM fixes WHERE is_case")}
+        filed = {row[0] for row in self._cache.rows("SELECT name FROM fixes WHERE is_case")}
         if not (new := [version for version in self.versions if version not in filed]):
             return
         if self._catalog.is_hurried and len(new) > _FEW_CASES:
@@ -59,9 +59,9 @@ class Cases:
         entries = []
         for version in self._catalog.feedback.track(new, "Reading the cases' fixes"):
             if (case := self.with_version(version)) and (files := self._files(case)):
-                entries.append(Filing(version, int(case.timestamp), None, keys_by_file(files)))
-        with self._database.writing():
-            self._database.add(entries, are_cases=True)
+                entries.append(CacheEntry(version, int(case.timestamp), None, keys_by_file(files)))
+        with self._cache.writing():
+            self._cache.add(entries, are_cases=True)
 
     def with_version(self, version: str) -> Record | None:
         return next(iter(self.with_label(labels.diff_label(version))), None)
@@ -98,10 +98,10 @@ class Cases:
         if self._history.is_visible(case.fix_commit_named):
             return case.fix_commit_named
         name = f"commit of {case.version}"
-        if (noted := self._database.note(name)) and noted[0] == head:
+        if (noted := self._cache.note(name)) and noted[0] == head:
             return str(noted[1])
         commit = self._find_commit(case, "HEAD")
-        self._database.keep_note(name, [head, commit])
+        self._cache.keep_note(name, [head, commit])
         return commit
 
     def carried_by(self, commit: str) -> Record | None:
@@ -110,7 +110,7 @@ class Cases:
             return None
         self.file_new()
         record = self._history.record(commit)
-        alike = self._database.rows(
+        alike = self._cache.rows(
             "SELECT DISTINCT fixes.name FROM files JOIN fixes ON fixes.number = fix "
             "WHERE files.name IN (SELECT value FROM json_each(?)) AND is_case "
             "ORDER BY abs(seconds - ?), fixes.name LIMIT ?",
@@ -130,16 +130,17 @@ class Cases:
         return [case for case in found if not self._catalog.is_foreign(case)]
 
     def _files(self, case: Record) -> list["FilePatch"]:
-        from zero_memory.fixes.patches import read_patch
+        from zero_memory.git.patches import read_patch
 
         return read_patch(unix_lines(self.patch(case)))
 
     def _find_commit(self, case: Record, tips: str) -> str:
         """The first after which the fix is in place, of those that touch its code."""
-        from zero_memory.fixes import state
         from zero_memory.fixes.commits import read_commits
         from zero_memory.fixes.fix import Fix, keys_by_file
         from zero_memory.fixes.trees import GitTree
+        from zero_memory.matching.locating import match_in_original_scope
+        from zero_memory.matching.status import summarize
 
         if not (read := self.code(case)) or not (
             edits := Fix("", case, read, is_case=True).essentials
@@ -148,8 +149,8 @@ class Cases:
 
         def state_in(commit: str) -> str:
             tree = GitTree(self._blobs, commit)
-            sightings = [state.sight_at_home(edit, tree) for edit in edits]
-            return state.standing(edits, sightings, tree).state
+            matches = [match_in_original_scope(edit, tree) for edit in edits]
+            return summarize(edits, matches, tree).status.state
 
         root, paths = self._blobs.folder, sorted({edit.path for edit in edits})[:_MOST_FILES]
         own = set[int]().union(*keys_by_file(self._files(case)).values())

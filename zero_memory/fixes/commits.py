@@ -11,14 +11,13 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, cast
 
-from zero_memory.fixes import intent, recognition
-from zero_memory.fixes.database import Database, Filing
+from zero_memory import git
+from zero_memory.fixes import commit_classifier, intent
+from zero_memory.fixes.cache import CacheEntry, FixCache
+from zero_memory.fixes.commit_classifier import CommitFacts, CommitKind
 from zero_memory.fixes.fix import is_read_for_fix, keys_by_file
-from zero_memory.fixes.languages import is_known_language
-from zero_memory.fixes.patches import FilePatch, Hunk, read_patch
-from zero_memory.fixes.recognition import CommitFacts, CommitKind
-from zero_memory.fixes.roles import Role, can_hold_a_fix, can_hold_tests, is_run, role_of, tests_in
 from zero_memory.fixes.trees import LARGEST_FILE, GitTree, as_text
+from zero_memory.git.patches import FilePatch, Hunk, read_patch
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.weights import term_weights
 from zero_memory.model import dates, markdown
@@ -26,7 +25,9 @@ from zero_memory.model.limits import MIB
 from zero_memory.model.record import Record, in_key_order
 from zero_memory.model.redaction import Redactor
 from zero_memory.model.vocabulary import COMMIT
-from zero_memory.system import git
+from zero_memory.syntax.languages import is_known_language
+from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, is_run, role_of
+from zero_memory.syntax.suites import tests_in
 
 # No line of a diff or of a message starts with these bytes.
 _BOUNDARY = b"\n\0\1"
@@ -90,7 +91,7 @@ class Commit:
                 else CommitKind.MENTIONED
             )
         has_code = any(is_run(file.path) for file in self.code_files)
-        return recognition.kind_of(
+        return commit_classifier.kind_of(
             CommitFacts(
                 self.subject, self.body, self._changelog, self.size, self.has_test, has_code
             )
@@ -125,7 +126,7 @@ class Commit:
             "files": [file.path for file in self.code_files][:_MOST_NAMES],
             "functions": list(dict.fromkeys(filter(None, functions))),
             "tests": redact(self._added_tests[:_MOST_NAMES]),
-            "issues": recognition.issues_in(f"{title}\n{body}\n{self._changelog}"),
+            "issues": commit_classifier.issues_in(f"{title}\n{body}\n{self._changelog}"),
             "changelog": redact.output(self._changelog),
         }
         return Record(in_key_order(fields), body)
@@ -153,12 +154,12 @@ class Commit:
 class PendingCommits:
     """Commits on their way into the cache. They are written together, or not at all."""
 
-    def __init__(self, root: Path, database: Database, analyzer: Analyzer) -> None:
+    def __init__(self, root: Path, cache: FixCache, analyzer: Analyzer) -> None:
         self._root = root
-        self._database = database
+        self._cache = cache
         self._analyzer = analyzer
         self._hashes: list[str] = []
-        self._entries: list[Filing] = []
+        self._entries: list[CacheEntry] = []
         self._reverts: list[list[str]] = []
 
     def __len__(self) -> int:
@@ -180,14 +181,14 @@ class PendingCommits:
             "content": record.content,
             "headers": [file.header for file in commit.files if is_read_for_fix(file.path)],
         }
-        self._entries.append(Filing(commit.hash, commit.seconds, data, keys, terms))
+        self._entries.append(CacheEntry(commit.hash, commit.seconds, data, keys, terms))
 
     def write(self) -> None:
-        with self._database.writing():
-            self._database.add(self._entries)
+        with self._cache.writing():
+            self._cache.add(self._entries)
             for revert in self._reverts:
-                self._database.rows("INSERT OR IGNORE INTO reverts VALUES (?, ?)", *revert)
-            self._database.rows(
+                self._cache.rows("INSERT OR IGNORE INTO reverts VALUES (?, ?)", *revert)
+            self._cache.rows(
                 "UPDATE commits SET unread = 0 WHERE hash IN (SELECT value FROM json_each(?))",
                 self._hashes,
             )
@@ -239,7 +240,7 @@ def read_commits(
         with (
             closing(git.Blobs(root)) as blobs,
             wanted.open("rb") as listed,
-            git.start_git(
+            git.start(
                 root, *arguments, "diff-tree", *options, "--", *paths, stdin=listed
             ) as process,
         ):

@@ -6,26 +6,20 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from zero_memory.fixes import keys
-from zero_memory.fixes.database import file_name
-from zero_memory.fixes.edits import Edit, edits_between, edits_in_hunks, essentials
-from zero_memory.fixes.patches import FilePatch, applied
-from zero_memory.fixes.roles import (
-    Role,
-    can_hold_a_fix,
-    can_hold_tests,
-    role_of,
-    test_bodies,
-    tests_in,
-)
-from zero_memory.fixes.source import WHOLE_FILE, short_name
+from zero_memory.fixes import fingerprints
+from zero_memory.fixes.cache import file_name
 from zero_memory.fixes.trees import LARGEST_FILE, as_text
+from zero_memory.git import Blobs
+from zero_memory.git.patches import FilePatch, applied
+from zero_memory.matching.edits import Edit, edits_between, edits_in_fragment, essentials
 from zero_memory.model import markdown
-from zero_memory.model.fixes import Finding, Standing
+from zero_memory.model.fixes import Finding, FixStatus
 from zero_memory.model.record import Record
 from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.model.signature import Signature
-from zero_memory.system.git import Blobs
+from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, role_of
+from zero_memory.syntax.source import WHOLE_FILE, short_name
+from zero_memory.syntax.suites import test_bodies, test_name, tests_in
 
 _NO_STORY = re.compile(r"(?i)# .*|(?:close|fix|resolve|ref|see)\w*:? +\S*[#/]\d+\.?")
 _MOST_HUNKS = 40
@@ -36,7 +30,7 @@ _STORY = 400
 class Code(NamedTuple):
     edits: list[Edit]
     tests: list[str]
-    """Those that it added or changed, as `FILE::NAME`, or as a file where no name can be told."""
+    """Those that it added or changed, as `FILE::NAME`, or as a file where no name is known."""
 
     @classmethod
     def from_json(cls, stored: list[Any]) -> Self:
@@ -54,21 +48,23 @@ class Code(NamedTuple):
                 blobs.read(name, LARGEST_FILE) if name else None
                 for name in (file.old_blob, file.new_blob)
             )
-            has_whole_file = old is not None or not file.old_path
             old_text = as_text(old or b"")
-            new_text = as_text(new) if new is not None else applied(hunks, old_text)
-            if can_hold_a_fix(file.path) and has_whole_file:
+            new_text = as_text(new) if new is not None else applied(hunks, old_text, loosely=True)
+            has_whole_file = old is not None or not file.old_path
+            if can_hold_a_fix(file.path) and has_whole_file and new_text is not None:
                 edits += edits_between(file.path, old_text, new_text)
             elif can_hold_a_fix(file.path):
-                edits += edits_in_hunks(file.path, hunks)
+                for hunk in hunks:
+                    sides = ("\n".join(hunk.marked(marks)) for marks in (" -", " +"))
+                    edits += edits_in_fragment(file.path, *sides)
             if can_hold_tests(file.path) and file.new_path:
-                tests += _tests(file.path, old_text, new_text)
+                tests += _tests(file.path, old_text, new_text or file.marked("+"))
         named = [test for test in tests if "::" in test]
         return cls(edits, Redactor()((named or tests)[:_MOST_TESTS]))
 
     @property
     def is_final(self) -> bool:
-        """Otherwise git lacked a file, and may tell more after a fetch."""
+        """Otherwise git lacked a file, and may have it after a fetch."""
         return all(edit.scope != WHOLE_FILE for edit in self.edits)
 
 
@@ -88,8 +84,8 @@ class Fix:
         if not self.is_case:
             return edits
         failure = Signature.from_fields(record.fields.get("signature")).words()
-        told = "\n".join([record.title, record.root_cause, record.fix_summary, failure])
-        words = set(re.findall(r"[\w.-]*\w", told))
+        text = "\n".join([record.title, record.root_cause, record.fix_summary, failure])
+        words = set(re.findall(r"[\w.-]*\w", text))
         files = {e.path for e in edits if words & {file_name(e.path), short_name(e.scope)}}
         return [edit for edit in edits if edit.path in files] or edits
 
@@ -101,18 +97,18 @@ class Fix:
         added = (test for test in self.code.tests if test_name(test) not in names)
         return [*failed, *(test for test in added if "::" in test or not failed)]
 
-    def finding(self, standing: Standing) -> Finding:
-        return replace(finding_of(self.record, standing), commit=self.commit, tests=(*self.tests,))
+    def finding(self, status: FixStatus) -> Finding:
+        return replace(finding_of(self.record, status), commit=self.commit, tests=(*self.tests,))
 
 
-def finding_of(record: Record, standing: Standing) -> Finding:
+def finding_of(record: Record, status: FixStatus) -> Finding:
     lines = (line for _, line in markdown.prose_lines(f"\n{record.content}".partition("\n## ")[0]))
     story = " ".join(line for line in lines if not _NO_STORY.fullmatch(line.strip()))
     return Finding(
         record.id,
         record.title,
         record.type,
-        *standing,
+        *status,
         date=record.date[:10],
         root_cause=markdown.one_line(record.root_cause, _STORY),
         story=markdown.one_line(story or record.text("changelog"), _STORY),
@@ -133,21 +129,13 @@ def keys_by_file(files: Iterable[FilePatch]) -> dict[str, set[int]]:
     for file in files:
         own: set[int] = set()
         hunks = file.hunks[:_MOST_HUNKS] if can_hold_a_fix(file.path) else []
-        own.update(*(keys.keys_of_hunk(file.path, hunk) for hunk in hunks))
+        own.update(*(fingerprints.keys_of_hunk(file.path, hunk) for hunk in hunks))
         if can_hold_tests(file.path):
             named = tests_in(file.text[:_TEXT_OF_TESTS])[:_MOST_TESTS]
-            own.update(keys.key_of_test(name) for _, name in named)
+            own.update(fingerprints.key_of_test(name) for _, name in named)
         if own:
             filed[file.path] = own
     return filed
-
-
-def test_name(test: str) -> str:
-    """As its source has it: without its file, class, suites, parameters and subtests."""
-    last = re.split(r" [›>] ", test)[-1]
-    if " " in last.partition("[")[0]:
-        return last.partition("::")[2] or last
-    return re.split(r"::|\.", re.split(r"\[|/(?!.*::)", last)[0])[-1]
 
 
 def _tests(path: str, old_text: str, new_text: str) -> list[str]:

@@ -4,9 +4,10 @@ import re
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
+from zero_memory.git import repository
 from zero_memory.model.fixes import INTENT_TRAILER
 from zero_memory.model.markdown import one_line
-from zero_memory.system import git, repository
 
 _TRAILER = re.compile(rf"(?im)^[ \t*]*{INTENT_TRAILER}:[ \t]*\[?([\w.-]+)\]?[ \t:,-]*(.*)$")
 _REVERTS = re.compile(r"(?i)\bThis reverts\s+commit\s+([0-9a-f]{7,64})\b")
@@ -19,7 +20,7 @@ _LONGEST_REASON = 200
 class Intent(NamedTuple):
     target: str
     """An id or a hash, or the start of one."""
-    told: str
+    reason: str
 
     def is_about(self, *ids: str) -> bool:
         is_long_enough = len(self.target) >= _SHORTEST_ID
@@ -47,10 +48,10 @@ def intents_in(root: Path, message: str, place: str) -> list[Intent]:
         )
         for target, why in _TRAILER.findall(message)
     ]
-    told = f"{place} reverts it"
+    reason = f"{place} reverts it"
     titled = (c for title in _REVERT_SUBJECT.findall(message) for c in _titled(root, title))
     for commit in [*_REVERTS.findall(message), *titled]:
-        found += [Intent(name, told) for name in _brought_in(root, commit)]
+        found += [Intent(name, reason) for name in _brought_in(root, commit)]
     return found
 
 
@@ -63,14 +64,8 @@ def intents_between(root: Path, base: str, tip: str) -> list[Intent]:
 
 def pending_intents(root: Path) -> list[Intent]:
     """Those of a revert or a merge that is not committed yet."""
-    found = []
-    for name in ("MERGE_MSG", "SQUASH_MSG"):
-        try:
-            message = (repository.git_folder(root) / name).read_text("utf-8", errors="replace")
-        except OSError:
-            continue
-        found += intents_in(root, message, "the commit being made")
-    return found
+    messages = repository.pending_messages(root)
+    return [found for text in messages for found in intents_in(root, text, "the commit being made")]
 
 
 def _brought_in(root: Path, commit: str) -> list[str]:

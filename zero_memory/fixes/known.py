@@ -9,26 +9,26 @@ from dataclasses import replace
 from functools import cached_property, partial
 from typing import TYPE_CHECKING, TypeVar
 
+from zero_memory import git
 from zero_memory.errors import StoreError
-from zero_memory.fixes.database import Database, Filed
+from zero_memory.fixes.cache import CacheHit, FixCache
 from zero_memory.fixes.history import History
+from zero_memory.git import repository
 from zero_memory.index import labels
-from zero_memory.model.fixes import Finding, Standing
-from zero_memory.model.record import Record, digest
+from zero_memory.model.fixes import Finding, FixStatus
+from zero_memory.model.record import Record, digest, is_commit_id
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
-from zero_memory.system import git, repository
 
 if TYPE_CHECKING:
     from zero_memory.fixes.cases import Cases
-    from zero_memory.fixes.edits import Edit
     from zero_memory.fixes.fix import Code, Fix
-    from zero_memory.fixes.state import Place
-    from zero_memory.fixes.trees import Tree
+    from zero_memory.matching.status import FixMatch
+    from zero_memory.matching.trees import Tree
 
 T = TypeVar("T")
-SEARCH_PATIENCE = 45
+SEARCH_TIMEOUT = 45
 """For how many seconds a search reads history. A check reads all of it."""
 _SHALLOW = (
     "This clone is shallow, so history is missing and the fixes in it are not known. "
@@ -57,7 +57,7 @@ def with_fixes(catalog: Catalog, question: Callable[[KnownFixes], T]) -> T:
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
                 raise
-            Database.drop(catalog.shared.cache)
+            FixCache.drop(catalog.shared.cache)
             return ask()
     except sqlite3.Error as error:
         raise StoreError(
@@ -72,26 +72,26 @@ class KnownFixes:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.root = locate.project_root(catalog.shared.root)
-        self.database = Database(catalog.shared.cache, catalog.config.language)
-        self.history = History(self.root, self.database, catalog.config.language, catalog.feedback)
+        self.cache = FixCache(catalog.shared.cache, catalog.config.language)
+        self.history = History(self.root, self.cache, catalog.config.language, catalog.feedback)
         self.blobs = git.Blobs(self.root)
         self._fixes: dict[str, Fix | None] = {}
 
     def close(self) -> None:
         self.blobs.close()
-        self.database.close()
+        self.cache.close()
 
     @cached_property
     def uses_history(self) -> bool:
         is_on = self.catalog.config.history and self.catalog.user_config.history
         return is_on and repository.git_root(self.root) is not None
 
-    def read_history(self, patience: float | None = None) -> list[str]:
+    def read_history(self, timeout: float | None = None) -> list[str]:
         """Bring it up to date, and say what is missing from it."""
         if not self.uses_history:
             return []
         history = self.history
-        history.follow(0 if self.catalog.is_hurried else patience)
+        history.follow(0 if self.catalog.is_hurried else timeout)
         self.catalog.history_is_behind = history.is_behind
         gaps = (
             (history.is_shallow, _SHALLOW),
@@ -110,7 +110,7 @@ class KnownFixes:
     def cases(self) -> Cases:
         from zero_memory.fixes.cases import Cases
 
-        return Cases(self.catalog, self.database, self.blobs, self.history)
+        return Cases(self.catalog, self.cache, self.blobs, self.history)
 
     @cached_property
     def work_tree(self) -> Tree:
@@ -118,7 +118,7 @@ class KnownFixes:
 
         return WorkTree(self.root)
 
-    def among(self, filed: Iterable[Filed], reaches: Callable[[str], bool]) -> Iterator[Fix]:
+    def among(self, filed: Iterable[CacheHit], reaches: Callable[[str], bool]) -> Iterator[Fix]:
         """Those that the store still has, and the commits that one `reaches`."""
         for name, is_case, _ in filed:
             if is_case:
@@ -156,64 +156,54 @@ class KnownFixes:
         return named[0] if named else self.cases.carried_by(commit)
 
     def case_of(self, record: Record) -> Record:
-        """Each occurrence has a fix of its own, and is told under the name of its case."""
+        """Each occurrence has a fix of its own, and is shown under the name of its case."""
         return lookup.case_of(self.catalog, record) if record.path else record
 
     def under_its_case(self, finding: Finding, record: Record) -> Finding:
         case = self.case_of(record)
         return replace(finding, id=case.id, title=case.title, came_back=len(case.recurrences))
 
-    def as_told(self, fix: Fix) -> Fix:
+    def canonical(self, fix: Fix) -> Fix:
         """A commit that has a record gives way to it, and a case names its commit."""
         if fix.is_case:
             return replace(fix, commit=self.cases.commit_of(fix.record))
         record = self.record_for(fix.commit)
         return replace(self.of_record(record) or fix, commit=fix.commit) if record else fix
 
-    def standing_of(self, record: Record) -> Standing:
+    def status_of(self, record: Record) -> FixStatus:
         """In the work tree. The answer is kept for as long as its files stay as they are."""
         if not record.has_fix:
-            return Standing()
-        name = f"standing {record.version or record.id}"
-        if (noted := self.database.note(name)) and noted[1] == self._state_of(noted[0]):
-            return Standing(*noted[2])
+            return FixStatus()
+        name = f"status {record.version or record.id}"
+        if (noted := self.cache.note(name)) and noted[1] == self._digest_of(noted[0]):
+            return FixStatus(*noted[2])
         if not (fix := self.of_record(record)):
-            return Standing()
-        found, paths = self.standing(fix, self.work_tree)
-        if paths:
-            self.database.keep_note(name, [paths, self._state_of(paths), found])
+            return FixStatus()
+        found, evidence = self.match(fix, self.work_tree)
+        # While an edit's scope is missing, any file could change the answer.
+        if evidence and all(match.scope for match in evidence):
+            paths = sorted({edit.path for edit in fix.essentials} | {m.path for m in evidence})
+            self.cache.keep_note(name, [paths, self._digest_of(paths), found])
         return found
 
-    def standing(self, fix: Fix, tree: Tree) -> tuple[Standing, list[str]]:
-        """Also the files that decide it, or none if any file could."""
-        from zero_memory.fixes import state
+    def match(self, fix: Fix, tree: Tree) -> FixMatch:
+        from zero_memory.matching.status import match_fix
 
-        edits = fix.essentials
-        sightings = [state.find_edit(edit, tree, self.twins_of(fix)) for edit in edits]
-        paths = sorted({edit.path for edit in edits} | {seen.path for seen in sightings})
-        is_settled = all(seen.scope for seen in sightings)
-        return state.standing(edits, sightings, tree), paths if is_settled else []
+        return match_fix(fix.essentials, tree, self.origin_of(fix))
 
-    def twins_of(self, fix: Fix) -> Callable[[Edit, Place], bool]:
-        return partial(self.is_twin, fix)
-
-    def is_twin(self, fix: Fix, edit: Edit, place: Place) -> bool:
-        """The scope was there when the fix was made, with such code of its own."""
-        from zero_memory.fixes import state
+    def origin_of(self, fix: Fix) -> Tree:
+        """The code as the fix left it, if git has that."""
         from zero_memory.fixes.trees import GitTree
-        from zero_memory.model.record import is_commit_id
+        from zero_memory.matching.trees import Tree
 
-        if not is_commit_id(then := fix.commit or fix.record.text("commit")):
-            return False
-        there = edit._replace(path=place[0], scope=place[1].name)
-        seen = state.sight_at_home(there, GitTree(self.blobs, then))
-        return seen.state in ("in-place", "undone") and seen.evidence > 0
+        commit = fix.commit or fix.record.text("commit")
+        return GitTree(self.blobs, commit) if is_commit_id(commit) else Tree()
 
     def _read_commit(self, commit: str) -> Fix | None:
         from zero_memory.fixes.fix import Code, Fix
-        from zero_memory.fixes.patches import FilePatch
+        from zero_memory.git.patches import FilePatch
 
-        if data := self.database.details(commit):
+        if data := self.cache.details(commit):
             record = self.history.with_revert(Record(data["fields"], data["content"]))
             files = list(map(FilePatch, data["headers"]))
         else:
@@ -228,14 +218,14 @@ class KnownFixes:
     def _code(self, name: str, read: Callable[[], Code | None]) -> Code | None:
         from zero_memory.fixes.fix import Code
 
-        if noted := self.database.note(f"code {name}"):
+        if noted := self.cache.note(f"code {name}"):
             return Code.from_json(noted)
         if (code := read()) and code.is_final:
-            self.database.keep_note(f"code {name}", code)
+            self.cache.keep_note(f"code {name}", code)
         return code
 
     def _resolved(self, commit: str) -> str | None:
-        return commit if self.database.details(commit) else git.commit_named(self.root, commit)
+        return commit if self.cache.details(commit) else git.commit_named(self.root, commit)
 
-    def _state_of(self, paths: list[str]) -> str:
+    def _digest_of(self, paths: list[str]) -> str:
         return digest("\0".join(map(self.work_tree.text, paths)).encode())

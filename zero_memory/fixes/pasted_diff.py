@@ -4,19 +4,20 @@ import re
 from collections.abc import Iterator
 from copy import copy
 
+from zero_memory import git
 from zero_memory.errors import InvalidInputError
 from zero_memory.fixes import check, intent
-from zero_memory.fixes.change import CodeChange
-from zero_memory.fixes.database import file_name
+from zero_memory.fixes.cache import file_name
 from zero_memory.fixes.fix import is_read_for_fix
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.patches import FilePatch, Hunk
-from zero_memory.fixes.trees import EditedTree, GitTree, as_text
+from zero_memory.fixes.lost_tests import tests_lost_by
+from zero_memory.fixes.trees import GitTree, as_text
+from zero_memory.git.patches import FilePatch, applied
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.trees import Tree
 from zero_memory.model.fixes import CheckReport
-from zero_memory.system import git
 
 _FILE_START = re.compile(r"^(?:diff --git .*\n(?:[a-z].*\n){0,6})?--- .+\n\+\+\+ .+\n@@ -\d", re.M)
-_OLD, _NEW = " -", " +"
 
 
 def is_diff(text: str, *, has_failure: bool) -> bool:
@@ -52,13 +53,13 @@ def check_diff(known: KnownFixes, text: str) -> CheckReport:
         before.setdefault(old_path, sides[0])
         before.setdefault(file.path, "")
         after |= {old_path: "", file.path: sides[1]}
-    old, new = (EditedTree(known.work_tree, texts) for texts in (before, after))
+    old, new = (Tree(texts, known.work_tree) for texts in (before, after))
     change, reaches = CodeChange(old, new, before), known.history.is_visible
-    others = check.tell(
+    others = check.fill_report(
         known,
         report,
         check.effects_of(known, change, reaches),
-        list(check.tests_lost_by(known, change, reaches)),
+        list(tests_lost_by(known, change, reaches)),
         lambda: intent.intents_in(known.root, _message(text[: starts[0]]), "its message"),
     )
     report += others
@@ -116,10 +117,10 @@ def _both_sides(known: KnownFixes, file: FilePatch, earlier: str | None) -> tupl
     if not file.path or len(file.hunks) != file.text.count("\n@@ "):
         return None
     for old in _old_texts(known, file, earlier):
-        if (new := _applied(file.hunks, old, _OLD, _NEW)) is not None:
+        if (new := applied(file.hunks, old)) is not None:
             return old, new
     new = known.work_tree.text(file.path)
-    undone = _applied(file.hunks, new, _NEW, _OLD)
+    undone = applied(file.hunks, new, reverse=True)
     return None if undone is None else (undone, new)
 
 
@@ -142,19 +143,3 @@ def _was_at(known: KnownFixes, blob: str, path: str) -> bool:
             known.root, "log", "-1", "--all", "--format=%H", f"--find-object={blob}", "--", path
         )
     )
-
-
-def _applied(hunks: list[Hunk], text: str, old: str, new: str) -> str | None:
-    """Each hunk goes where its lines are, nearest to where it says. None if they are not there."""
-    lines = text.split("\n")
-    bare, result, done = [line.rstrip() for line in lines], [], 0
-    for hunk in hunks:
-        wanted = [line.rstrip() for line in hunk.marked(old)]
-        places = range(done, len(lines) - len(wanted) + 1)
-        fitting = (n for n in places if bare[n : n + len(wanted)] == wanted)
-        place = min(fitting, key=lambda n: abs(n - hunk.start), default=None)
-        if place is None:
-            return None
-        result += [*lines[done:place], *hunk.marked(new)]
-        done = place + len(wanted)
-    return "\n".join([*result, *lines[done:]])

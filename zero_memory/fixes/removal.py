@@ -3,14 +3,14 @@
 import tempfile
 from pathlib import Path
 
-from zero_memory.fixes import state
-from zero_memory.fixes.change import CodeChange
+from zero_memory import git
 from zero_memory.fixes.fix import Fix
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.patches import FilePatch
-from zero_memory.fixes.roles import can_hold_a_fix
-from zero_memory.fixes.trees import EditedTree, GitTree, as_text
-from zero_memory.system import git
+from zero_memory.fixes.trees import GitTree, as_text
+from zero_memory.git.patches import FilePatch
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.trees import Tree
+from zero_memory.syntax.roles import can_hold_a_fix
 
 
 def without_fix(known: KnownFixes, fix: Fix, files: list[FilePatch]) -> dict[str, bytes]:
@@ -19,8 +19,8 @@ def without_fix(known: KnownFixes, fix: Fix, files: list[FilePatch]) -> dict[str
     A file that the fix added stays, so that what imports it still loads.
     """
     head = GitTree(known.blobs, known.history.head)
-    sightings = ((e, state.find_edit(e, head, known.twins_of(fix))) for e in fix.essentials)
-    homes = {edit.path: seen.path for edit, seen in sightings if seen.state == "in-place"}
+    matches = zip(fix.essentials, known.match(fix, head).evidence, strict=True)
+    homes = {edit.path: match.path for edit, match in matches if match.state == "in-place"}
     unfixed = {}
     for file in files:
         path = homes.get(file.path, file.path)
@@ -29,9 +29,9 @@ def without_fix(known: KnownFixes, fix: Fix, files: list[FilePatch]) -> dict[str
         texts = [version for version in versions if version is not None]
         if len(texts) == len(names) and (merged := _merged(texts)) not in (b"", texts[0]):
             unfixed[path] = merged
-    after = EditedTree(head, {path: as_text(data) for path, data in unfixed.items()})
-    effect = CodeChange(head, after, unfixed).effect_on(fix.essentials, known.twins_of(fix))
-    return unfixed if effect and effect.state == "undone" else {}
+    after = Tree({path: as_text(data) for path, data in unfixed.items()}, head)
+    effect = CodeChange(head, after, unfixed).effect_on(fix.essentials, known.origin_of(fix))
+    return unfixed if effect and effect.status.state == "undone" else {}
 
 
 def _merged(texts: list[bytes]) -> bytes:

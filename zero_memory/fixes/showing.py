@@ -2,15 +2,15 @@
 
 from functools import partial
 
+from zero_memory import git
 from zero_memory.errors import NotFoundError
-from zero_memory.fixes.known import SEARCH_PATIENCE, KnownFixes, with_fixes
-from zero_memory.model.fixes import Shown, Standing
+from zero_memory.fixes.known import SEARCH_TIMEOUT, KnownFixes, with_fixes
+from zero_memory.model.fixes import FixStatus, Shown
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.model.redaction import Redactor
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
-from zero_memory.system import git
 
 _LINES_BEFORE, _LINES_AFTER = 4, 7
 
@@ -40,17 +40,17 @@ def _record(known: KnownFixes, record: Record) -> Shown:
 
         read = read_commit(known.root, fix.commit)
         commit, patch = fix.commit, Redactor().output(read.patch) if read else ""
-    return Shown(**vars(record), fix=known.standing_of(fixed), fix_commit=commit, patch=patch)
+    return Shown(**vars(record), fix=known.status_of(fixed), fix_commit=commit, patch=patch)
 
 
-def code_at(catalog: Catalog, standing: Standing) -> dict[int, str]:
+def code_at(catalog: Catalog, status: FixStatus) -> dict[int, str]:
     from zero_memory.fixes.trees import WorkTree
 
-    if not standing.line or standing.state in ("gone", "unknown"):
+    if not status.line or status.state in ("gone", "unknown"):
         return {}
-    text = WorkTree(locate.project_root(catalog.shared.root)).text(standing.file)
-    first = max(1, standing.line - _LINES_BEFORE)
-    lines = text.removesuffix("\n").split("\n")[first - 1 : standing.line + _LINES_AFTER]
+    text = WorkTree(locate.project_root(catalog.shared.root)).text(status.file)
+    first = max(1, status.line - _LINES_BEFORE)
+    lines = text.removesuffix("\n").split("\n")[first - 1 : status.line + _LINES_AFTER]
     shown = Redactor().output("\n".join(lines)).split("\n")
     # A secret of several lines is replaced by one, and the numbers would be wrong after it.
     return dict(enumerate(shown, first)) if text and len(shown) == len(lines) else {}
@@ -66,7 +66,7 @@ def commit_named(known: KnownFixes, name: str) -> Record | None:
     commit = git.commit_named(known.root, name) if known.uses_history else None
     if not (commit and commit.startswith(name)):
         return None
-    known.read_history(SEARCH_PATIENCE)
+    known.read_history(SEARCH_TIMEOUT)
     if not (fix := known.of_commit(commit)):
         return None
     if record := known.record_for(commit):

@@ -2,46 +2,37 @@
 
 import codecs
 import os
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
 
+from zero_memory import git
+from zero_memory.git import repository
+from zero_memory.matching.trees import Tree
 from zero_memory.model.limits import MIB
 from zero_memory.store import project_files
-from zero_memory.system import git, repository
 
 LARGEST_FILE = 4 * MIB
 _RUN_TESTS = "Run the tests of its fixes."
 _NOT_FETCHED = "is missing from this clone. Fetch it with `git fetch --refetch --no-filter`."
 
 
-class Tree(ABC):
-    def __init__(self) -> None:
-        self._texts: dict[str, str] = {}
-        self.unread: dict[str, str] = {}
-        """The files that are there and could not be read, each with the reason and a remedy."""
+class _StoredTree(Tree):
+    def _load(self, path: str) -> str:
+        data = self._read(path) or b""
+        text = as_text(data)
+        if len(data) > LARGEST_FILE:
+            self.unread[path] = f"is over {LARGEST_FILE // MIB} MiB. {_RUN_TESTS}"
+        elif b"\0" in data and not text:
+            self.unread[path] = f"is binary. {_RUN_TESTS}"
+        return text
 
-    def text(self, path: str) -> str:
-        """Empty for a file that is absent or `unread`."""
-        if path not in self._texts:
-            data = self._read(path) or b""
-            self._texts[path] = as_text(data)
-            if len(data) > LARGEST_FILE:
-                self.unread[path] = f"is over {LARGEST_FILE // MIB} MiB. {_RUN_TESTS}"
-            elif b"\0" in data and not self._texts[path]:
-                self.unread[path] = f"is binary. {_RUN_TESTS}"
-        return self._texts[path]
-
-    @abstractmethod
-    def files_with(self, words: Iterable[str]) -> list[str]: ...
-
-    @abstractmethod
-    def _read(self, path: str) -> bytes | None: ...
+    def _read(self, path: str) -> bytes | None:
+        raise NotImplementedError
 
 
-class GitTree(Tree):
+class GitTree(_StoredTree):
     def __init__(self, blobs: git.Blobs, commit: str | None) -> None:
         """With no commit, it is what has been staged."""
         super().__init__()
@@ -68,7 +59,7 @@ class GitTree(Tree):
         return {entry.partition("\t")[2] for entry in entries if entry.startswith("100")}
 
 
-class WorkTree(Tree):
+class WorkTree(_StoredTree):
     """A file outside a sparse checkout is not deleted: it is as the index has it."""
 
     def __init__(self, root: Path) -> None:
@@ -110,21 +101,6 @@ class WorkTree(Tree):
             return set()
         entries = git.names(self._root, "ls-files", "-t", "-z")
         return {entry[2:] for entry in entries if entry.startswith("S ")}
-
-
-class EditedTree(Tree):
-    """Another tree, with a different text in some files."""
-
-    def __init__(self, tree: Tree, texts: Mapping[str, str]) -> None:
-        super().__init__()
-        self._tree = tree
-        self._texts.update(texts)
-
-    def files_with(self, words: Iterable[str]) -> list[str]:
-        return self._tree.files_with(words)
-
-    def _read(self, path: str) -> bytes | None:
-        return self._tree.text(path).encode()
 
 
 def as_text(data: bytes) -> str:

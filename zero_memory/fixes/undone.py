@@ -2,28 +2,28 @@
 
 import time
 
+from zero_memory import git
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.roles import can_hold_a_fix
-from zero_memory.fixes.undoings import recent_undoings
+from zero_memory.fixes.regressions import recent_regressions
 from zero_memory.index import labels
 from zero_memory.model.fixes import Finding, Findings
 from zero_memory.model.record import Record, digest
 from zero_memory.store.store import RECORD_NAME
-from zero_memory.system import git
+from zero_memory.syntax.roles import can_hold_a_fix
 
 _NOTE = "undone in the store"
 
 
-def undone_fixes(known: KnownFixes, patience: float) -> Findings:
+def undone_fixes(known: KnownFixes, timeout: float) -> Findings:
     """Those that were undone lately come first. Of git's history, only they are known."""
     found: dict[str, Finding] = {}
-    for fix, standing, _ in recent_undoings(known):
+    for fix, standing, _ in recent_regressions(known):
         finding = known.under_its_case(fix.finding(standing), fix.record)
         found.setdefault(finding.id, finding)
-    undone, unseen = _undone_labels(known, time.monotonic() + patience)
+    undone, unseen = _undone_labels(known, time.monotonic() + timeout)
     for record in (record for label in undone for record in _undone_with(known, label)):
         if own := known.of_record(record):
-            finding = known.under_its_case(own.finding(known.standing_of(record)), record)
+            finding = known.under_its_case(own.finding(known.status_of(record)), record)
             found.setdefault(finding.id, finding)
     gap = f"{unseen:,} of the store's fixes have not been looked at yet. Ask again to go on."
     return Findings(found.values(), [gap] * bool(unseen))
@@ -40,17 +40,17 @@ def _undone_labels(known: KnownFixes, deadline: float) -> tuple[list[str], int]:
     if not names:
         return [], 0
     state = digest("\0".join([_state_of_code(known), *names]).encode(errors="replace"))
-    noted = known.database.note(_NOTE)
+    noted = known.cache.note(_NOTE)
     is_current = known.history.head and noted and noted[0] == state
     seen: int = noted[1] if is_current else 0
     undone: list[str] = noted[2] if is_current else []
     while seen < len(names):
-        if any(known.standing_of(r).state == "undone" for r in known.cases.with_label(names[seen])):
+        if any(known.status_of(r).state == "undone" for r in known.cases.with_label(names[seen])):
             undone.append(names[seen])
         seen += 1
         if time.monotonic() > deadline:
             break
-    known.database.keep_note(_NOTE, [state, seen, undone])
+    known.cache.keep_note(_NOTE, [state, seen, undone])
     return undone, len(names) - seen
 
 
@@ -60,8 +60,8 @@ def _undone_with(known: KnownFixes, label: str) -> list[Record]:
         record
         for record in known.cases.with_label(label)
         if not record.superseded
-        and known.standing_of(known.case_of(record).latest_fix).state == "undone"
-        and known.standing_of(record).state == "undone"
+        and known.status_of(known.case_of(record).latest_fix).state == "undone"
+        and known.status_of(record).state == "undone"
     ]
 
 

@@ -9,21 +9,24 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory.errors import InvalidInputError, NotFoundError
-from zero_memory.fixes import keys, state
-from zero_memory.fixes.change import CodeChange
+from zero_memory.fixes import fingerprints
+from zero_memory.fixes.cache import file_name
 from zero_memory.fixes.check import undone_by_edit
-from zero_memory.fixes.database import file_name
 from zero_memory.fixes.fix import Fix, finding_of
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.roles import can_hold_a_fix
-from zero_memory.fixes.source import WHOLE_FILE, Scope, Source, read_source, short_name
-from zero_memory.fixes.state import Sighting
-from zero_memory.fixes.trees import EditedTree, GitTree
+from zero_memory.fixes.trees import GitTree
 from zero_memory.index.snapshot import Snapshot
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.edits import Edit
+from zero_memory.matching.locating import EditMatch, Place, find_among
+from zero_memory.matching.status import status_at
+from zero_memory.matching.trees import Tree
 from zero_memory.model.filters import Filters
-from zero_memory.model.fixes import Finding, Findings, Standing
+from zero_memory.model.fixes import Finding, Findings, FixStatus
 from zero_memory.model.record import Record
 from zero_memory.model.signature import Signature
+from zero_memory.syntax.roles import can_hold_a_fix
+from zero_memory.syntax.source import WHOLE_FILE, Scope, Source, read_source, short_name
 
 _PLACE = re.compile(r"(.+?)(?:::(.+?)(?:\(\))?|:(\d{1,9})(?:-(\d{1,9})|:\d+)?)?", re.DOTALL)
 # Outside any function, only a fix so many lines away is about the same code.
@@ -52,17 +55,17 @@ def why(known: KnownFixes, place: str, limit: int) -> Findings:
     fixes = _fixes_in(known, region, with_history=True)
     # In a whole file all are equally near, so the newest are enough.
     near = sorted(islice(fixes, 2 * limit + 1 if region.is_whole_file else None), key=_distance)
-    told: dict[str, tuple[int, Fix | Record, Standing]] = {}
-    for distance, fix, standing in near:
-        fix = known.as_told(fix)
+    shown: dict[str, tuple[int, Fix | Record, FixStatus]] = {}
+    for distance, fix, status in near:
+        fix = known.canonical(fix)
         # A commit that was picked onto another branch, and merged back, is there twice.
         case = known.case_of(fix.record)
-        same = case.id if case.path else f"{case.title} {standing.line}"
+        same = case.id if case.path else f"{case.title} {status.line}"
         if not fix.record.superseded:
-            told.setdefault(same, (distance, fix, standing))
-    for distance, record, standing in _records_about(known, region):
-        told.setdefault(known.case_of(record).id, (distance, record, standing))
-    ordered = sorted(told.values(), key=lambda found: (found[0], _is_commit(found[1])))
+            shown.setdefault(same, (distance, fix, status))
+    for distance, record, status in _records_about(known, region):
+        shown.setdefault(known.case_of(record).id, (distance, record, status))
+    ordered = sorted(shown.values(), key=lambda found: (found[0], _is_commit(found[1])))
     findings = Findings((_finding(known, *found[1:]) for found in ordered[:limit]), gaps)
     findings.omitted = len(ordered) - len(findings)
     return findings
@@ -71,37 +74,37 @@ def why(known: KnownFixes, place: str, limit: int) -> Findings:
 def check_edit(known: KnownFixes, before: Mapping[str, str | None]) -> Findings:
     head = GitTree(known.blobs, known.history.head or None)
     texts = {path: head.text(path) if text is None else text for path, text in before.items()}
-    change = CodeChange(EditedTree(known.work_tree, texts), known.work_tree, texts)
+    change = CodeChange(Tree(texts, known.work_tree), known.work_tree, texts)
     gaps = known.catch_up()
     undone = undone_by_edit(known, change)
-    told = {finding.id for finding in undone}
-    return Findings([*undone, *(f for f in _cases_about(known, change) if f.id not in told)], gaps)
+    shown = {finding.id for finding in undone}
+    return Findings([*undone, *(f for f in _cases_about(known, change) if f.id not in shown)], gaps)
 
 
 def _cases_about(known: KnownFixes, change: CodeChange) -> list[Finding]:
-    """The store's cases and fixes about the edited code. Only an undoing is told as `undone`."""
+    """The store's cases and fixes about the edited code, but for any that was undone before."""
     found: dict[str, Finding] = {}
     for region in _edited_regions(change) if known.catalog.has_records else ():
-        for _, fix, standing in _fixes_in(known, region, with_history=False):
+        for _, fix, status in _fixes_in(known, region, with_history=False):
             if not fix.record.superseded:
-                finding = _finding(known, fix, standing)
+                finding = _finding(known, fix, status)
                 found.setdefault(finding.id, finding)
         has_functions = any(block.is_function for block in region.source.blocks)
-        for distance, record, standing in _records_about(known, region):
+        for distance, record, status in _records_about(known, region):
             if record.type in ("case", "bugfix") and (
                 distance == _IN_FUNCTION or not has_functions
             ):
-                finding = _finding(known, record, standing)
+                finding = _finding(known, record, status)
                 found.setdefault(finding.id, finding)
     return [finding for finding in found.values() if finding.state != "undone"]
 
 
 def _edited_regions(change: CodeChange) -> Iterator[Region]:
     """Whole functions, the edited lines outside them, and files that were deleted."""
-    for path, scope in change.edited:
+    for path, scope in change.new.places:
         lines = scope.tokens.lines
         span = (lines[0], lines[-1]) if scope.is_function else change.edited_lines(path, scope)
-        yield Region(path, read_source(path, change.after.text(path)), *span, [scope])
+        yield Region(path, change.after.source(path) or read_source(path, ""), *span, [scope])
     for path in change.paths:
         if can_hold_a_fix(path) and not change.after.text(path):
             yield Region(path, read_source(path, ""), 1, 1, [])
@@ -116,7 +119,8 @@ def _region(known: KnownFixes, place: str) -> Region:
         raise InvalidInputError(
             f"{path} is binary, a link or too large. Name a file of source code."
         )
-    source, lines = read_source(path, text), len(text.removesuffix("\n").split("\n"))
+    source = known.work_tree.source(path) or read_source(path, "")
+    lines = len(text.removesuffix("\n").split("\n"))
     if function:
         wanted = f".{function.replace('::', '.')}"
         blocks = [block for block in source.blocks if f".{block.name}".endswith(wanted)]
@@ -152,12 +156,12 @@ def _like(function: str, source: Source) -> str:
 
 def _fixes_in(
     known: KnownFixes, region: Region, *, with_history: bool
-) -> Iterator[tuple[int, Fix, Standing]]:
+) -> Iterator[tuple[int, Fix, FixStatus]]:
     """Cases first, then the newest. Each comes with its distance, and its nearest edit's place."""
-    path, database = region.path, known.database
+    path, cache = region.path, known.cache
     text = "\n".join(scope.text for scope in region.scopes)
-    filed = set(database.with_keys(keys.keys_of_code(path, text), [path]))
-    for each in database.in_file(path):
+    filed = set(cache.with_keys(fingerprints.keys_of_code(path, text), [path]))
+    for each in cache.in_file(path):
         # A fix that was rewritten has no keys here any more, but still has its function's name.
         record = None if each.is_case or region.is_whole_file else known.history.record(each.name)
         if not record or not set(record.texts("functions")).isdisjoint(region.functions):
@@ -169,26 +173,21 @@ def _fixes_in(
         return is_wanted and known.history.is_visible(commit)
 
     for fix in known.among(ordered, reaches):
-        if nearest := min(_sightings(known, fix, region), key=_distance, default=None):
-            told = fix if with_history else known.as_told(fix)
-            yield nearest[0], told, state.at(nearest[1], known.work_tree)
+        if nearest := min(_matches_in(known, fix, region), key=_distance, default=None):
+            distance, edit, match = nearest
+            status = status_at(match.state, [(edit, match)], known.work_tree)
+            yield distance, fix if with_history else known.canonical(fix), status
 
 
-def _sightings(known: KnownFixes, fix: Fix, region: Region) -> Iterator[tuple[int, Sighting]]:
-    tree, path = known.work_tree, region.path
+def _matches_in(
+    known: KnownFixes, fix: Fix, region: Region
+) -> Iterator[tuple[int, Edit, EditMatch]]:
+    origin = known.origin_of(fix)
     for edit in fix.code.edits:
         if edit.is_whole and not edit.new.middle:
             continue
         scopes = [region.source.whole] if edit.scope == WHOLE_FILE else region.scopes
-        seen = next(
-            (state.sight(edit, (path, s)) for s in scopes if (path, s.name) == edit[:2]), None
-        )
-        places = [(path, scope) for scope in scopes]
-        if seen is None and any(state.sight_elsewhere(edit, places, is_homeless=True)):
-            home = state.sight_at_home(edit, tree)
-            moved = state.best(state.sight_elsewhere(edit, places, home.scope is None))
-            if moved and moved.scope and home.state != "in-place":
-                seen = None if known.is_twin(fix, edit, (path, moved.scope)) else moved
+        seen = find_among(edit, known.work_tree, origin, [Place(region.path, s) for s in scopes])
         if seen is None or seen.scope is None or seen.state == "unknown":
             continue
         lines, first = seen.scope.tokens.lines, seen.line or 0
@@ -198,12 +197,16 @@ def _sightings(known: KnownFixes, fix: Fix, region: Region) -> Iterator[tuple[in
         if seen.scope.is_function:
             is_placed = seen.evidence or region.is_whole_file
             # Of two fixes at one line, the one whose code stands there explains it.
-            yield (2 * distance + (seen.state != "in-place") if is_placed else _IN_FUNCTION), seen
+            yield (
+                (2 * distance + (seen.state != "in-place") if is_placed else _IN_FUNCTION),
+                edit,
+                seen,
+            )
         elif distance <= _NEARBY and seen.evidence:
-            yield 2 * distance, seen
+            yield 2 * distance, edit, seen
 
 
-def _records_about(known: KnownFixes, region: Region) -> Iterator[tuple[int, Record, Standing]]:
+def _records_about(known: KnownFixes, region: Region) -> Iterator[tuple[int, Record, FixStatus]]:
     """Those that list or name the file, or name the function. A fix is found by its code alone."""
     catalog, name = known.catalog, file_name(region.path)
     if not catalog.has_records:
@@ -219,7 +222,7 @@ def _records_about(known: KnownFixes, region: Region) -> Iterator[tuple[int, Rec
     for record in catalog.index.query(candidates):
         if record.superseded or record.type == "summary" or catalog.is_foreign(record):
             continue
-        if known.standing_of(record).state != "unknown":
+        if known.status_of(record).state != "unknown":
             continue
         text = _own_words(record)
         in_file = region.path in record.files or _names_file(text, region.path)
@@ -229,10 +232,10 @@ def _records_about(known: KnownFixes, region: Region) -> Iterator[tuple[int, Rec
             yield (
                 _IN_FUNCTION,
                 record,
-                Standing("unknown", region.path, scope.first_line, scope.name),
+                FixStatus("unknown", region.path, scope.first_line, scope.name),
             )
         elif in_file:
-            yield 0 if region.is_whole_file else _IN_FILE, record, Standing("unknown", region.path)
+            yield 0 if region.is_whole_file else _IN_FILE, record, FixStatus("unknown", region.path)
 
 
 def _own_words(record: Record) -> str:
@@ -251,16 +254,16 @@ def _names_file(text: str, path: str) -> bool:
 def _names_function(text: str, function: str, is_about_file: bool) -> bool:
     """A name that is also a plain word must be written as code, unless the file is named too."""
     name = re.escape(function)
-    is_telling = "_" in function.strip("_") or not function[1:].islower()
-    pattern = rf"\b{name}\b" if is_telling or is_about_file else rf"\b{name}\(|`{name}`"
+    is_distinctive = "_" in function.strip("_") or not function[1:].islower()
+    pattern = rf"\b{name}\b" if is_distinctive or is_about_file else rf"\b{name}\(|`{name}`"
     return bool(re.search(pattern, text)) and (is_about_file or not function.startswith("__"))
 
 
-def _finding(known: KnownFixes, about: Fix | Record, here: Standing) -> Finding:
+def _finding(known: KnownFixes, about: Fix | Record, here: FixStatus) -> Finding:
     """A fix has one state, however the edit that is nearest to the place stands."""
     if isinstance(about, Record):
         return known.under_its_case(finding_of(about, here), about)
-    whole = known.standing_of(about.record).state
+    whole = known.status_of(about.record).state
     finding = known.under_its_case(about.finding(here), about.record)
     return replace(finding, state="changed" if whole == "gone" else whole)
 

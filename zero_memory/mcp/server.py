@@ -25,13 +25,13 @@ from mcp.types import (
 
 from zero_memory import __version__
 from zero_memory.errors import ZeroMemoryError
+from zero_memory.git.repository import common_git_folder, git_root
 from zero_memory.mcp.fix_tools import FixTools
 from zero_memory.mcp.record_tools import RecordTools, ReviewTools
 from zero_memory.mcp.results import as_tool
 from zero_memory.mcp.work_tools import WorkTools
 from zero_memory.memory import Memory
 from zero_memory.model.record import Fields
-from zero_memory.system.repository import common_git_folder, git_root
 
 INSTRUCTIONS = """\
 This project keeps a memory of its decisions, conventions and solved bugs.

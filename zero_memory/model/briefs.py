@@ -93,7 +93,7 @@ def brief(hit: Hit) -> str:
 
 def brief_of_finding(finding: Finding) -> str:
     told = {
-        "Now": finding.standing.sentence,
+        "Now": finding.status.sentence,
         "Root cause": finding.root_cause,
         "Story": "" if finding.root_cause else finding.story,
         "Ruled out": "; ".join(finding.ruled_out),

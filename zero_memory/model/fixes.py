@@ -17,7 +17,7 @@ _STATE_WORDS: dict[FixState, str] = {
 }
 
 
-class Standing(NamedTuple):
+class FixStatus(NamedTuple):
     """How a fix stands in one state of the tree, and the place that shows it."""
 
     state: FixState = "unknown"
@@ -36,7 +36,7 @@ class Standing(NamedTuple):
         return f"its fix {words} ({self.place})" if words else ""
 
 
-UNKNOWN = Standing()
+UNKNOWN = FixStatus()
 
 
 @dataclass(frozen=True)
@@ -73,13 +73,13 @@ class Finding:
         return short_id(self.id)
 
     @property
-    def standing(self) -> Standing:
-        return Standing(self.state, self.file, self.line, self.function)
+    def status(self) -> FixStatus:
+        return FixStatus(self.state, self.file, self.line, self.function)
 
     def to_json(self) -> Fields:
         """`commit` and `line` are null if unknown. Other keys without a value are left out."""
-        told = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items() if v}
-        return told | {"file": self.file, "line": self.line, "commit": self.commit or None}
+        filled = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items() if v}
+        return filled | {"file": self.file, "line": self.line, "commit": self.commit or None}
 
 
 class LostTest(NamedTuple):
@@ -131,6 +131,12 @@ class CheckReport(Findings):
         self.rewritten: list[Finding] = []
         self.intended: list[Finding] = []
         self.lost_tests: list[LostTest] = []
+        self.notices: list[str] = []
+        """What else is amiss in the change, such as a case that holds uncommitted lines."""
+
+    @property
+    def warnings(self) -> list[str]:
+        return [*self.gaps, *(test.message for test in self.lost_tests), *self.notices]
 
     @property
     def undone(self) -> list[Finding]:
@@ -167,7 +173,7 @@ class CheckReport(Findings):
             "changed_files": self.changed_files,
             "known_fixes": self.known_fixes,
             "complete": not self.gaps,
-            "warnings": [*self.gaps, *(test.message for test in self.lost_tests)],
+            "warnings": self.warnings,
         }
 
 
@@ -175,7 +181,7 @@ class CheckReport(Findings):
 class Shown(Record):
     """A record or a commit, with its fix if it has one."""
 
-    fix: Standing = UNKNOWN
+    fix: FixStatus = UNKNOWN
     fix_commit: str = ""
     patch: str = ""
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple, Protocol
 
-from zero_memory.model.fixes import UNKNOWN, FixState, Standing
+from zero_memory.model.fixes import UNKNOWN, FixState, FixStatus
 from zero_memory.model.record import Fields, Record
 
 
@@ -37,7 +37,7 @@ class Hit(Record):
     """Its files that have `changed` or are `gone` since it was written."""
     explanation: Fields = field(default_factory=dict)
     """The terms that matched, and what each signal added to the score."""
-    fix: Standing = UNKNOWN
+    fix: FixStatus = UNKNOWN
     """How its fix stands in the work tree."""
     because: tuple[Reason, ...] = (RESEMBLANCE,)
     dismissed: bool = False

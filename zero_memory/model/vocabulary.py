@@ -28,6 +28,7 @@ OUTCOMES = (
 BUG_TYPES = ("case", "bugfix")
 WORK = "work"
 """The type of open or unproven Work, where it is shown among records."""
+STORE_NAME = "zero-memory"
 COMMIT = "commit"
 """The type of a fix that is known from git's history, and has no file in the store."""
 PROJECT, PERSONAL = SCOPES = ("project", "personal")

@@ -10,11 +10,12 @@ from contextlib import suppress
 from pathlib import Path
 
 from zero_memory.errors import InvalidInputError, NotFoundError
+from zero_memory.git import repository
 from zero_memory.model.hits import Hit
 from zero_memory.model.record import Record, digest
 from zero_memory.recall.symptom import Symptom
 from zero_memory.store.store import Store
-from zero_memory.system import files, folders, repository
+from zero_memory.system import files, folders
 
 _FIX_UNDONE = "fix undone"
 

@@ -12,17 +12,17 @@ from zero_memory.errors import UnreadableError
 from zero_memory.failures.likeness import Likeness, compare, is_assertion, quoted_message
 from zero_memory.failures.own import OwnFiles
 from zero_memory.failures.reading import read_signature
-from zero_memory.fixes import undoings
-from zero_memory.fixes.fix import test_name
+from zero_memory.fixes import regressions
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.undoings import Undoing
-from zero_memory.model.fixes import UNKNOWN, Standing
+from zero_memory.fixes.regressions import Regression
+from zero_memory.model.fixes import UNKNOWN, FixStatus
 from zero_memory.model.hits import Reason
 from zero_memory.model.limits import LOG_BYTES
 from zero_memory.model.record import Record, short_id
 from zero_memory.model.signature import Failure, Signature
 from zero_memory.recall.symptom import Symptom
 from zero_memory.store import project_files
+from zero_memory.syntax.suites import test_name
 from zero_memory.system.files import read_bytes
 
 # How sure a verdict is. From `_TOLD` on, it is shown unasked.
@@ -39,7 +39,7 @@ class Weighed(NamedTuple):
     record: Record
     rank: int
     because: tuple[Reason, ...]
-    standing: Standing
+    status: FixStatus
 
     @property
     def is_told(self) -> bool:
@@ -52,7 +52,7 @@ def weigh(
     """The surest first. With `blames`, a fix that was lately undone needs no other evidence."""
     judge = _Judge(known, symptom)
     blames = blames and _is_about_project(symptom, judge.own)
-    lately = undoings.recent_undoings(known) if blames else []
+    lately = regressions.recent_regressions(known) if blames else []
     blamed = [(known.case_of(undoing.fix.record), undoing) for undoing in lately]
     undone = {case.id: undoing for case, undoing in blamed if not judge.is_fixed_anew(case)}
     cases = {r.identity: r for r in [*(case for case, _ in blamed), *suspects]}
@@ -94,7 +94,7 @@ class _Judge:
         self._symptom = symptom
         self.own = project_files.own_files(known.root)
 
-    def verdict(self, case: Record, undoing: Undoing | None) -> Weighed | None:
+    def verdict(self, case: Record, undoing: Regression | None) -> Weighed | None:
         """By the occurrence that is most like the failure."""
         likenesses = map(self._likeness, (case, *case.merged[-_OCCURRENCES_COMPARED:]))
         each = (self._by_likeness(case, likeness, undoing) for likeness in likenesses)
@@ -102,49 +102,49 @@ class _Judge:
 
     def is_fixed_anew(self, case: Record) -> bool:
         """An earlier fix that was undone no longer matters once a later one is in place."""
-        return bool(case.merged) and self._known.standing_of(case.latest_fix).state == "in-place"
+        return bool(case.merged) and self._known.status_of(case.latest_fix).state == "in-place"
 
     def _by_likeness(
-        self, record: Record, likeness: Likeness, undoing: Undoing | None
+        self, record: Record, likeness: Likeness, undoing: Regression | None
     ) -> Weighed | None:
         if undoing:
             return self._of_undoing(undoing, likeness)._replace(record=record)
         if not likeness:
             return None
         fixed = record.latest_fix
-        standing = self._known.standing_of(fixed) if fixed.has_fix else UNKNOWN
+        status = self._known.status_of(fixed) if fixed.has_fix else UNKNOWN
         earlier: tuple[Reason, ...] = ()
-        if standing.state == "undone":
-            rank, earlier = _UNDONE_AND_ALIKE, (_undone(standing),)
+        if status.state == "undone":
+            rank, earlier = _UNDONE_AND_ALIKE, (_undone(status),)
             reason = (
                 _same_failure(likeness) or _same_test(likeness.test) or _same_error(likeness.site)
             )
-        elif standing.state in ("changed", "in-place"):
-            rank, reason = self._with_standing_fix(fixed, likeness, standing)
+        elif status.state in ("changed", "in-place"):
+            rank, reason = self._with_standing_fix(fixed, likeness, status)
         else:
             rank, reason = _without_code(likeness)
-        return Weighed(record, rank, (*earlier, reason), standing) if reason else None
+        return Weighed(record, rank, (*earlier, reason), status) if reason else None
 
-    def _of_undoing(self, undoing: Undoing, likeness: Likeness) -> Weighed:
-        fix, standing, commit = undoing
+    def _of_undoing(self, undoing: Regression, likeness: Likeness) -> Weighed:
+        fix, status, commit = undoing
         signature = self._symptom.signature
         guards = {test_name(test) for test in fix.tests}
         test = likeness.test or next((t for t in signature.tests if test_name(t) in guards), "")
         same = _same_failure(likeness) or _same_test(test)
-        function = f":{standing.function.rpartition('.')[2]}"
+        function = f":{status.function.rpartition('.')[2]}"
         is_in_it = any(frame.endswith(function) for f in signature.failures for frame in f.frames)
-        because = (_undone(standing, commit), *filter(None, [same]))
+        because = (_undone(status, commit), *filter(None, [same]))
         rank = _UNDONE_AND_ALIKE if same or is_in_it else _UNDONE
-        return Weighed(fix.record, rank, because, standing)
+        return Weighed(fix.record, rank, because, status)
 
     def _with_standing_fix(
-        self, record: Record, likeness: Likeness, standing: Standing
+        self, record: Record, likeness: Likeness, status: FixStatus
     ) -> tuple[int, Reason | None]:
-        same, test, place = _same_failure(likeness), _same_test(likeness.test), standing.place
-        if standing.state == "changed":
+        same, test, place = _same_failure(likeness), _same_test(likeness.test), status.place
+        if status.state == "changed":
             reason = same or test or _same_error(likeness.site)
             return _REWRITTEN, reason and self._since(
-                reason, f"its fix in {place} was rewritten", standing
+                reason, f"its fix in {place} was rewritten", status
             )
         if likeness.crash and not likeness.has_same_callers:
             same = None  # the fix that stands was for another way to that crash
@@ -152,7 +152,7 @@ class _Judge:
         reason = same or (test if likeness.fails_exactly else None)
         if reason and self._is_edited(record):
             edited = f"the function of its fix in {place} was edited"
-            return _REWRITTEN, self._since(reason, edited, standing)
+            return _REWRITTEN, self._since(reason, edited, status)
         rank, reason = (_TOLD, same) if same else (_QUIET, test)
         return rank, reason and _adding(reason, f"although its fix is in place ({place})")
 
@@ -190,10 +190,10 @@ class _Judge:
 
     def _is_edited(self, record: Record) -> bool:
         fix = self._known.of_record(record)
-        return fix is not None and undoings.is_edited_since(self._known, fix)
+        return fix is not None and regressions.is_edited_since(self._known, fix)
 
-    def _since(self, reason: Reason, happened: str, standing: Standing) -> Reason:
-        commit = undoings.last_editor(self._known, standing)
+    def _since(self, reason: Reason, happened: str, status: FixStatus) -> Reason:
+        commit = regressions.last_editor(self._known, status)
         by = "" if commit is None else f" by {short_id(commit)}" if commit else " in the work tree"
         return _adding(reason, f"and {happened}{by}")
 
@@ -206,9 +206,9 @@ def _without_code(likeness: Likeness) -> tuple[int, Reason | None]:
     return _QUIET, _same_test(likeness.test)
 
 
-def _undone(standing: Standing, commit: str = "") -> Reason:
+def _undone(status: FixStatus, commit: str = "") -> Reason:
     by = f" by {short_id(commit)}" if commit else ""
-    return Reason("fix-undone", f"its fix in {standing.place} has been undone{by}")
+    return Reason("fix-undone", f"its fix in {status.place} has been undone{by}")
 
 
 def _same_failure(likeness: Likeness) -> Reason | None:

@@ -11,7 +11,7 @@ from zero_memory.index.corpus import Corpus
 from zero_memory.model.answers import Answer
 from zero_memory.model.briefs import drift
 from zero_memory.model.filters import Filters, project_names
-from zero_memory.model.fixes import Standing
+from zero_memory.model.fixes import FixStatus
 from zero_memory.model.hits import Hit, Hits, Reason
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import COMMIT
@@ -125,12 +125,12 @@ class Finder:
             Dismissals(store).dismiss(record, asked)
         return record
 
-    def standings(self, records: Sequence[Record]) -> list[Standing]:
+    def statuses(self, records: Sequence[Record]) -> list[FixStatus]:
         """How the fix of each stands in the work tree."""
         records = [record.latest_fix for record in records]
         if self._team or not any(record.has_fix for record in records):
-            return [Standing()] * len(records)
-        return self._ask_fixes(lambda known: list(map(known.standing_of, records)))
+            return [FixStatus()] * len(records)
+        return self._ask_fixes(lambda known: list(map(known.status_of, records)))
 
     def context(self, filters: Filters, task: str, budget: int, limit: int | None) -> "Context":
         from zero_memory.recall import context
@@ -225,7 +225,7 @@ class Finder:
                 changed_files=self._catalog.changed_files(hit) if hit.type != COMMIT else {},
                 fix=fix if hit.fix.state == "unknown" else hit.fix,
             )
-            for hit, fix in zip(found, self.standings(found), strict=True)
+            for hit, fix in zip(found, self.statuses(found), strict=True)
         ]
         return found
 
@@ -236,7 +236,7 @@ class Finder:
 
     def _since_then(self, record: Record) -> str:
         """A fix that is in place is the usual thing, and not worth a context pack's tokens."""
-        fix = self.standings([record])[0]
+        fix = self.statuses([record])[0]
         if fix.state == "unknown":
             return drift(self._catalog.changed_files(record))
         return "" if fix.state == "in-place" else fix.sentence
@@ -269,7 +269,7 @@ def _judged(hits: list[Hit], verdicts: list["Weighed"], puts_first: bool) -> lis
                 record.fields, record.content, record.path, record.version, merged=record.merged
             )
             because = verdict.because + (hit.because if hit.strong and not is_told else ())
-            hit = replace(hit, strong=is_told or hit.strong, because=because, fix=verdict.standing)
+            hit = replace(hit, strong=is_told or hit.strong, because=because, fix=verdict.status)
             judged[record.identity] = hit
             if is_told and puts_first:
                 first.append(replace(judged.pop(record.identity), score=best))
@@ -283,20 +283,22 @@ def _may_be_commit(request: SearchRequest) -> bool:
 
 def _with_history(records: Hits, request: SearchRequest, known: "KnownFixes") -> Hits:
     """A commit that has a record is shown once, as the record."""
-    from zero_memory.fixes.known import SEARCH_PATIENCE
+    from zero_memory.fixes.known import SEARCH_TIMEOUT
+    from zero_memory.recall.commit_corpus import CommitCorpus
 
-    for gap in known.read_history(SEARCH_PATIENCE):
+    for gap in known.read_history(SEARCH_TIMEOUT):
         known.catalog.feedback.warn(gap)
     found = Hits(records)
     if not known.uses_history:
         return found
     wanted = request._replace(limit=min(request.limit, _MOST_COMMITS), gate=is_about)
-    for hit in find(known.history, wanted):
+    commits = CommitCorpus(known.history, known.cache, known.catalog.config.language)
+    for hit in find(commits, wanted):
         record = known.record_for(hit.id)
         record = record and known.case_of(record)
         if record is None:
             is_reverted = "reverted_by" in hit.fields
-            fix = known.standing_of(hit) if is_reverted else Standing()
+            fix = known.status_of(hit) if is_reverted else FixStatus()
             found.history.append(replace(hit, strong=False, fix=fix))
         elif len(found) < request.limit and all(record.id != other.id for other in found):
             score = min(other.score for other in [hit, *found])

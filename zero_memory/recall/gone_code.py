@@ -7,12 +7,13 @@ from collections.abc import Sequence
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.fixes.known import KnownFixes
+from zero_memory.git import repository
 from zero_memory.model.briefs import counted
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.model.review import Suggestion
 from zero_memory.store import project_files
-from zero_memory.system import git, repository
 
 _PATHS_AT_ONCE = 200
 _NAMED_FILES = 3
@@ -94,14 +95,14 @@ class GoneCode:
             if not (end := self._end_of(name)) or self._was_known_to(record, end):
                 return ""
             told.append(f"{name} was deleted in {end.commit[:8]} on {end.date}")
-        if record.has_fix and self._known.standing_of(record).state not in ("gone", "unknown"):
+        if record.has_fix and self._known.status_of(record).state not in ("gone", "unknown"):
             return ""
         more = len(told) - _NAMED_FILES
         return "; ".join(told[:_NAMED_FILES]) + (f"; and {more} more." if more > 0 else ".")
 
     def _by_fix(self, record: Record) -> str:
         """Its file is there, but not the functions that it mended."""
-        if self._known.standing_of(record).state != "gone":
+        if self._known.status_of(record).state != "gone":
             return ""
         fix = self._known.of_record(record)
         edits = fix.essentials if fix else []

@@ -5,12 +5,12 @@ from collections import Counter, defaultdict
 from collections.abc import Callable
 from copy import deepcopy
 
-from zero_memory.fixes.roles import Role, role_of
 from zero_memory.index import labels
 from zero_memory.index.snapshot import Snapshot
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields, Record
 from zero_memory.records.catalog import Catalog
+from zero_memory.syntax.roles import Role, role_of
 
 _FAMILIES_READ, _LISTED = 200, 10
 

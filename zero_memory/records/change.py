@@ -7,6 +7,7 @@ from pathlib import Path
 
 from zero_memory.config import StoreConfig
 from zero_memory.errors import ConflictError, StoreError
+from zero_memory.git import repository
 from zero_memory.model import redaction
 from zero_memory.model.record import Record
 from zero_memory.model.results import Action, Saved
@@ -14,7 +15,7 @@ from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import history, status
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import files, repository
+from zero_memory.system import files
 from zero_memory.system.lock import PATIENCE_SECONDS, locked, locked_folder
 
 _HURRIED_WRITE_SECONDS = 5

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import closing, suppress
 from pathlib import Path
 
+from zero_memory import git
 from zero_memory.errors import UnreadableError
+from zero_memory.git import repository
 from zero_memory.model import conflicts
 from zero_memory.model.document import CONFLICT_REMEDY
 from zero_memory.model.encoding import decode
@@ -22,7 +24,6 @@ from zero_memory.records.uncommitted import uncommitted_lines
 from zero_memory.records.work_files import WORK_NAME, session_file, session_ids
 from zero_memory.store import history, locate
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import git, repository
 
 _README = "readme.md"
 

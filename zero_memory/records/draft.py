@@ -86,7 +86,7 @@ def file_fields(files: OneOrMany, store: Path) -> Fields:
     """Paths as the whole team knows them, and the commit at which the record speaks of them."""
     if not (names := many(files)):
         return {}
-    from zero_memory.system.git import head_commit
+    from zero_memory.git import head_commit
 
     root = locate.project_root(store)
     relative = locate.as_records_name(names, store)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 
+from zero_memory.git.merging import merged
 from zero_memory.model import markdown, vocabulary
 from zero_memory.model.document import with_line_ends_of
 from zero_memory.model.edits import Clash, ClashError, Form, has_section
@@ -12,7 +13,6 @@ from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft, check_text
 from zero_memory.records.writer import subject, writing
-from zero_memory.system.merging import merged
 
 
 def edit(

@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from zero_memory.errors import GitError, ZeroMemoryError
+from zero_memory.git import run
+from zero_memory.git.repository import git_root
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
-from zero_memory.system.git import run
-from zero_memory.system.repository import git_root
 
 if TYPE_CHECKING:
     import git

@@ -1,4 +1,4 @@
-"""Finds the store and names the project, without starting git."""
+"""Finds the store and names the project."""
 
 import os
 import posixpath
@@ -7,9 +7,9 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zero_memory.errors import InvalidInputError, StoreError
-from zero_memory.system.repository import common_git_folder, git_root, origin_url
+from zero_memory.git.repository import common_git_folder, git_root, origin_url
+from zero_memory.model.vocabulary import STORE_NAME as STORE_NAME
 
-STORE_NAME = "zero-memory"
 CONFIG_NAME = "config.toml"
 
 

@@ -28,7 +28,7 @@ def own_files(root: Path) -> "OwnFiles":
     from zero_memory.failures.own import OwnFiles
 
     def listing() -> list[str]:
-        from zero_memory.system.git import project_files
+        from zero_memory.git import project_files
 
         return project_files(root)
 
@@ -62,7 +62,7 @@ def changed_files(root: Path, record: Record) -> dict[str, str]:
     names = [name for name in record.files if inside(root, name)]
     if not (names and is_commit_id(commit := record.text("commit"))):
         return {}
-    from zero_memory.system.git import changed_since
+    from zero_memory.git import changed_since
 
     return {
         n: CHANGED if (root / n).exists() else GONE for n in changed_since(root, commit, *names)

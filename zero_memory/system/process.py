@@ -11,9 +11,9 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO, NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import CannotRunError, InvalidInputError
 from zero_memory.model.encoding import LogBuffer
-from zero_memory.system import git
 
 Streams = tuple[BinaryIO, BinaryIO]
 NOT_EXECUTABLE, NOT_FOUND = SHELL_CANNOT_RUN = (126, 127)

@@ -4,8 +4,10 @@ from collections.abc import Iterable
 from contextlib import suppress
 from pathlib import Path
 
+from zero_memory import git
 from zero_memory.config import checked_language
 from zero_memory.errors import InvalidInputError, LimitError, NotFoundError, UnreadableError
+from zero_memory.git import repository
 from zero_memory.model.import_report import ImportReport
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
@@ -23,7 +25,6 @@ from zero_memory.records.sources import (
 from zero_memory.records.writer import Writer, id_of, writing
 from zero_memory.store import locate, status
 from zero_memory.store.store import Store
-from zero_memory.system import git, repository
 from zero_memory.transfer.incoming import Batch, Folder
 
 

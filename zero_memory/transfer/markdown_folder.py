@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zero_memory.errors import UnreadableError
+from zero_memory.git import repository
 from zero_memory.model import adr, conflicts
 from zero_memory.model.document import CONFLICT_REMEDY, Document
 from zero_memory.model.encoding import decode, unix_lines
@@ -14,7 +15,7 @@ from zero_memory.model.record import digest
 from zero_memory.model.results import Problem
 from zero_memory.records.sources import Sourced
 from zero_memory.store import locate
-from zero_memory.system import files, repository
+from zero_memory.system import files
 from zero_memory.transfer import changelog, notes
 from zero_memory.transfer.incoming import Batch, ReadOptions
 

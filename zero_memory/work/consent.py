@@ -6,8 +6,9 @@ import uuid
 from contextlib import suppress
 from pathlib import Path
 
+from zero_memory.git import repository
 from zero_memory.model.checks import Command
-from zero_memory.system import folders, repository
+from zero_memory.system import folders
 
 _CLONE_NAME = "zero-memory-clone"
 

@@ -8,7 +8,9 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import ConflictError, InvalidInputError, UnreadableError
+from zero_memory.git import repository
 from zero_memory.model import dates, document, work
 from zero_memory.model.filters import OneOrMany, many
 from zero_memory.model.hits import Hit
@@ -22,7 +24,6 @@ from zero_memory.records.draft import Draft, check_text, file_fields
 from zero_memory.records.lookup import holds_record
 from zero_memory.records.writer import id_of, new_id, subject, writing
 from zero_memory.store import locate
-from zero_memory.system import git, repository
 from zero_memory.system.home import anonymous
 from zero_memory.system.process import Streams
 from zero_memory.work import earlier_cases, proof_files, resolving, upkeep

@@ -12,10 +12,10 @@ from typing import NamedTuple
 from zero_memory.failures.own import OwnFiles
 from zero_memory.failures.reading import read_signature
 from zero_memory.failures.tally import ListedTests, count_tests, listed_tests, without_passes
-from zero_memory.fixes.fix import test_name
 from zero_memory.model.record import Record
 from zero_memory.model.redaction import MARK
 from zero_memory.model.signature import Signature
+from zero_memory.syntax.suites import test_name
 from zero_memory.system.process import Finished
 from zero_memory.work.runners import Test
 

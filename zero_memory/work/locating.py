@@ -5,13 +5,13 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
-from zero_memory.fixes.fix import test_name
-from zero_memory.fixes.keys import without_comments
-from zero_memory.fixes.languages import PYTHON, is_known_language, language_of
-from zero_memory.fixes.roles import can_hold_tests, test_bodies, tests_in
-from zero_memory.fixes.source import read_source
-from zero_memory.fixes.trees import Tree
-from zero_memory.system import git
+from zero_memory import git
+from zero_memory.matching.trees import Tree
+from zero_memory.syntax.languages import PYTHON, is_known_language, language_of
+from zero_memory.syntax.roles import can_hold_tests
+from zero_memory.syntax.source import read_source
+from zero_memory.syntax.suites import test_bodies, test_name, tests_in
+from zero_memory.syntax.tokens import without_comments
 from zero_memory.work.runners import Test
 
 _FILE = re.compile(r"([^:]+\.\w{1,4})::(.+)", re.DOTALL)

@@ -6,9 +6,11 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import InvalidInputError, NotFoundError, UnreadableError
 from zero_memory.failures.junit import count_report, is_report
 from zero_memory.failures.tally import count_tests
+from zero_memory.git import repository
 from zero_memory.model import dates
 from zero_memory.model.checks import Command
 from zero_memory.model.encoding import LogBuffer, decode
@@ -18,7 +20,7 @@ from zero_memory.model.record import Fields
 from zero_memory.model.work import IMAGE_TYPES, RUN
 from zero_memory.records.draft import check_text
 from zero_memory.store import locate
-from zero_memory.system import git, home, repository
+from zero_memory.system import home
 from zero_memory.system.files import read_bytes
 from zero_memory.system.process import Streams, run_command
 from zero_memory.work import consent

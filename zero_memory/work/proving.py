@@ -6,15 +6,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import BusyError, InvalidInputError
 from zero_memory.fixes.commits import Commit, read_commit
 from zero_memory.fixes.fix import Fix
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.fixes.removal import without_fix
 from zero_memory.fixes.trees import GitTree
+from zero_memory.git import repository
 from zero_memory.model import dates
 from zero_memory.model.checks import KNOWN, PLANNED, SKIPPED, UNGUARDED, Attempt, Command
-from zero_memory.model.fixes import Standing
+from zero_memory.model.fixes import FixStatus
 from zero_memory.model.proof import BY_RUN, DIFF, Proof
 from zero_memory.model.record import Record, digest, short_id
 from zero_memory.model.work import CODE_CHANGE, Session
@@ -23,7 +25,6 @@ from zero_memory.records.draft import check_text
 from zero_memory.records.lookup import holds_record
 from zero_memory.records.writer import id_of, writing
 from zero_memory.store import project_files
-from zero_memory.system import git, repository
 from zero_memory.system.lock import locked
 from zero_memory.work import consent, proof_files
 from zero_memory.work.case_text import case_text
@@ -58,8 +59,8 @@ def prove(catalog: Catalog, request: ProveRequest, each: Progress | None) -> lis
     with closing(KnownFixes(catalog)) as known, ExitStack() as stack:
         prover = _Prover(known, request, stack)
         fixes = prover.chosen()
-        for number, (fix, standing) in enumerate(fixes, start=1):
-            done.append(prover.attempt(fix, standing))
+        for number, (fix, status) in enumerate(fixes, start=1):
+            done.append(prover.attempt(fix, status))
             if each:
                 each(done[-1], number, len(fixes))
     return done
@@ -74,7 +75,7 @@ class _Prover:
         self._command = proof_files.as_recorded(request.command, folder, known.root)
         self._bench: Bench | None = None
 
-    def chosen(self) -> list[tuple[Fix, Standing]]:
+    def chosen(self) -> list[tuple[Fix, FixStatus]]:
         """The named ones, or else those in place. Those with a test are quicker, and first."""
         known, (_, named, last, *_) = self._known, self._request
         if not known.history.head:
@@ -89,26 +90,26 @@ class _Prover:
 
     def _in_head(
         self, commits: list[str], last: int | None, are_named: bool
-    ) -> Iterator[tuple[Fix, Standing]]:
+    ) -> Iterator[tuple[Fix, FixStatus]]:
         known, count = self._known, 0
         head = GitTree(known.blobs, known.history.head)
         for commit in known.catalog.feedback.track(commits, "Finding the fixes that are in place"):
             record = None if are_named else known.record_for(commit)
             if not (record and record.retired) and (fix := known.of_commit(commit)):
-                standing, _ = known.standing(fix, head)
-                if are_named or standing.state == "in-place":
-                    yield fix, standing
+                status, _ = known.match(fix, head)
+                if are_named or status.state == "in-place":
+                    yield fix, status
                     count += 1
             if count == last:
                 return
 
-    def attempt(self, fix: Fix, standing: Standing) -> Attempt:
+    def attempt(self, fix: Fix, status: FixStatus) -> Attempt:
         known, record = self._known, self._known.record_for(fix.commit)
-        attempt = Attempt(fix.commit, fix.record.title, SKIPPED, "", standing.file, standing.line)
+        attempt = Attempt(fix.commit, fix.record.title, SKIPPED, "", status.file, status.line)
         if record and (record.proof_strength == "reproduced" or record.diff_file):
             return replace(attempt, status=KNOWN, reason="it has a case", id=record.id)
-        if standing.state != "in-place":
-            return replace(attempt, reason=standing.sentence or "it changes no code")
+        if status.state != "in-place":
+            return replace(attempt, reason=status.sentence or "it changes no code")
         commit = read_commit(known.root, fix.commit)
         if not (commit and (unfixed := without_fix(known, fix, commit.files))):
             return replace(attempt, reason="it can no longer be taken out cleanly")
@@ -124,7 +125,7 @@ class _Prover:
 
     def _trial(self, fix: Fix, unfixed: dict[str, bytes]) -> Trial:
         """That a fix is unguarded is remembered for as long as `HEAD` and the command stay."""
-        database, name = self._known.database, f"unguarded {fix.commit}"
+        database, name = self._known.cache, f"unguarded {fix.commit}"
         setting = [self._known.history.head, digest(repr(self._command).encode())]
         if (noted := database.note(name)) and noted[0] == setting:
             return Trial(UNGUARDED, noted[1])

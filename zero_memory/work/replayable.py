@@ -3,6 +3,7 @@
 import posixpath
 from dataclasses import replace
 
+from zero_memory import git
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.index import labels
 from zero_memory.model.checks import Command, commands_of
@@ -13,7 +14,6 @@ from zero_memory.model.work import CODE_CHANGE
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.work_files import holds_work
-from zero_memory.system import git
 from zero_memory.work.locating import Locator
 from zero_memory.work.proof_files import ROOT
 from zero_memory.work.subjects import subject_of

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from zero_memory.errors import ConflictError, NoProofError
 from zero_memory.failures.tally import listed_tests
-from zero_memory.fixes.fix import test_name
 from zero_memory.fixes.trees import WorkTree
 from zero_memory.model import dates, markdown
 from zero_memory.model.proof import BY_RUN, Event, Proof, strength_of
@@ -18,6 +17,7 @@ from zero_memory.records.catalog import Catalog
 from zero_memory.records.writer import subject, writing
 from zero_memory.store import locate
 from zero_memory.store.store import Store
+from zero_memory.syntax.suites import test_name
 from zero_memory.system.process import Streams
 from zero_memory.work import evidence, proof_files
 from zero_memory.work.case_text import proof_text

@@ -11,8 +11,8 @@ from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path, PurePosixPath
 
+from zero_memory import git
 from zero_memory.errors import StoreError
-from zero_memory.system import git
 from zero_memory.system.process import Finished, exit_on_termination, run_command
 from zero_memory.work import python_layers
 from zero_memory.work.proof_files import ROOT

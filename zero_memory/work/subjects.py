@@ -5,15 +5,16 @@ from contextlib import suppress
 from functools import cached_property
 
 from zero_memory.errors import UnreadableError
-from zero_memory.fixes.fix import test_name
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.patches import FilePatch, applied, read_patch
-from zero_memory.fixes.roles import can_hold_a_fix, can_hold_tests, tests_in
-from zero_memory.fixes.trees import EditedTree, GitTree, Tree, as_text
-from zero_memory.model.fixes import Standing
+from zero_memory.fixes.trees import GitTree, as_text
+from zero_memory.git.patches import FilePatch, applied, read_patch
+from zero_memory.matching.trees import Tree
+from zero_memory.model.fixes import FixStatus
 from zero_memory.model.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.store.store import Store
+from zero_memory.syntax.roles import can_hold_a_fix, can_hold_tests
+from zero_memory.syntax.suites import test_name, tests_in
 from zero_memory.system.files import read_bytes
 from zero_memory.work.guards import Guard, failed_rows, guards_of, points_to
 from zero_memory.work.locating import Locator, earlier_body, fits, wordings
@@ -56,7 +57,7 @@ class _Past:
                 namesakes[name] = others
             guard = Guard(name, (*own,)) if own else self._missing(name, bool(others))
             guards.append(guard._replace(rows=failed_rows(name, self._log)))
-        fix = self._untouched_fix() or self._known.standing_of(self._record)
+        fix = self._untouched_fix() or self._known.status_of(self._record)
         edited = self._edited(guards, fix)
         return Subject(self._record, guards, fix, namesakes, self._logs, edited)
 
@@ -73,10 +74,12 @@ class _Past:
         for file in self._patch:
             old = self._known.blobs.read(file.old_blob) if file.old_blob else b""
             if old is not None:
-                texts[file.path] = applied(file.hunks, as_text(old))
-        return EditedTree(self._head, texts)
+                texts[file.path] = applied(file.hunks, as_text(old), loosely=True) or file.marked(
+                    "+"
+                )
+        return Tree(texts, self._head)
 
-    def _untouched_fix(self) -> Standing | None:
+    def _untouched_fix(self) -> FixStatus | None:
         """Most fixes stand word for word, which is much quicker to see than to look for them."""
         files = [file for file in self._patch if can_hold_a_fix(file.path)]
         for file in files:
@@ -87,7 +90,7 @@ class _Past:
             )
             if {(old, new) for old, new in sides} != {(False, True)}:
                 return None
-        return Standing("in-place", files[0].path) if files else None
+        return FixStatus("in-place", files[0].path) if files else None
 
     def _own(self, name: str, found: list[Test]) -> list[Test]:
         """Of the tests of this name: the one that failed, or else any that has appeared since."""
@@ -113,7 +116,7 @@ class _Past:
         is_gone = has_namesakes or (was_there and not self._locator.may_exist(name))
         return Guard(name, is_gone=is_gone)
 
-    def _edited(self, guards: list[Guard], fix: Standing) -> str:
+    def _edited(self, guards: list[Guard], fix: FixStatus) -> str:
         """A test that no longer says what it did. A revert takes a fix's assertions with it.
 
         Where the fix has only been rewritten, the test may be too, if it checks no less.

@@ -5,12 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import InvalidInputError
-from zero_memory.fixes.roles import Role, is_run, role_of
 from zero_memory.fixes.trees import WorkTree
 from zero_memory.model.checks import PROVEN, UNGUARDED, UNPROVEN, Command
 from zero_memory.store import project_files
-from zero_memory.system import git
+from zero_memory.syntax.roles import Role, is_run, role_of
 from zero_memory.work.guards import Guard, Run
 from zero_memory.work.locating import Locator
 from zero_memory.work.runners import Test, runner_of

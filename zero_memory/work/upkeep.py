@@ -5,6 +5,7 @@ from contextlib import suppress
 from functools import partial
 from typing import get_args
 
+from zero_memory import git
 from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
 from zero_memory.fixes import showing
 from zero_memory.fixes.known import KnownFixes, with_fixes
@@ -23,7 +24,6 @@ from zero_memory.records import deleting, lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import check_text
 from zero_memory.records.writer import Writer, id_of, subject, writing
-from zero_memory.system import git
 
 
 def merge(catalog: Catalog, keep: str, others: Sequence[str], commit: bool | None) -> Saved:
@@ -221,7 +221,7 @@ def _with_same_fix(known: KnownFixes, case: Record, others: list[Record]) -> set
 
 def _is_release_note(record: Record, case: Record) -> bool:
     """One of the two is from a changelog, and they name the same issue."""
-    from zero_memory.fixes.recognition import issues_in
+    from zero_memory.fixes.commit_classifier import issues_in
 
     ours, theirs = (set(issues_in(f"{each.title}\n{each.content}")) for each in (record, case))
     sources = (each.text("source") for each in (record, case))

@@ -4,11 +4,11 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from zero_memory.failures.likeness import compare
-from zero_memory.fixes.fix import test_name
 from zero_memory.model.checks import CANNOT_RUN, HOLDS, REGRESSED, UNGUARDED
-from zero_memory.model.fixes import Standing
+from zero_memory.model.fixes import FixStatus
 from zero_memory.model.record import Record
 from zero_memory.model.signature import Signature
+from zero_memory.syntax.suites import test_name
 from zero_memory.system.process import SHELL_CANNOT_RUN
 from zero_memory.work.guards import Guard, Run, points_to
 from zero_memory.work.runners import Test
@@ -28,7 +28,7 @@ class Subject(NamedTuple):
 
     record: Record
     guards: Sequence[Guard]
-    fix: Standing
+    fix: FixStatus
     namesakes: Mapping[str, Sequence[Test]]
     """By a guard's name: other tests, which a runner may call the same."""
     logs: Mapping[tuple[str, ...], str]

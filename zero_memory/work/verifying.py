@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import CannotRunError, InvalidInputError
 from zero_memory.failures.tally import without_passes
 from zero_memory.model.checks import (
@@ -24,7 +25,6 @@ from zero_memory.model.checks import (
 from zero_memory.model.record import Record
 from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.store import locate, project_files
-from zero_memory.system import git
 from zero_memory.system.process import run_command
 from zero_memory.work import consent
 from zero_memory.work.guards import Run

@@ -72,7 +72,7 @@ def _print(report: CheckReport, format: str) -> None:
 
         click.echo("\n".join(github_lines(report)))
         return
-    for warning in (*report.gaps, *(test.message for test in report.lost_tests)):
+    for warning in report.warnings:
         warn(warning)
     if format == "sarif":
         from zero_memory.cli.ci_formats import sarif
@@ -89,7 +89,7 @@ def _print(report: CheckReport, format: str) -> None:
 @options.limit_option(10)
 @options.common_options
 def why(place: str, limit: int, as_json: bool) -> None:
-    """Tell the fixes, decisions and dead ends behind some code.
+    """List the fixes, decisions and dead ends behind some code.
 
     PLACE is PATH, PATH:LINE, PATH:FIRST-LAST or PATH::FUNCTION. The nearest come first.
     """

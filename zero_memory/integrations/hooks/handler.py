@@ -5,12 +5,12 @@ import os
 from pathlib import Path
 
 from zero_memory.errors import BusyError
+from zero_memory.git.repository import git_root
 from zero_memory.integrations.hooks import events, notices, session_capture, transcript
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog, note_firing
 from zero_memory.memory import Memory
 from zero_memory.model.redaction import Redactor
-from zero_memory.system.repository import git_root
 
 _HOST_CAP = 9000
 _CATCH_UP = "zero-memory: catch up"

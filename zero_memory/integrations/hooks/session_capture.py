@@ -3,6 +3,7 @@
 from contextlib import suppress
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import BusyError, InvalidInputError
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog
@@ -10,7 +11,6 @@ from zero_memory.memory import Memory
 from zero_memory.model.limits import RECORD_BYTES
 from zero_memory.model.markdown import one_line
 from zero_memory.model.redaction import Redactor
-from zero_memory.system import git
 
 _LAST_WORDS = 1500
 _SUBSTANTIAL_WORDS = 5

@@ -9,9 +9,10 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from zero_memory.git import repository
 from zero_memory.model.record import digest
 from zero_memory.model.redaction import Redactor
-from zero_memory.system import folders, repository
+from zero_memory.system import folders
 
 _KEPT_SECONDS = 14 * 24 * 3600
 

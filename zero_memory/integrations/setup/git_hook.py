@@ -6,9 +6,10 @@ from contextlib import suppress
 from pathlib import Path
 from typing import NamedTuple
 
+from zero_memory import git
 from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.git import repository
 from zero_memory.integrations.setup.file_edit import CannotEditError, FileEdit, name_of, read_text
-from zero_memory.system import git, repository
 
 _NEXT_STEP = "New commits are captured from now on. `zero capture git` reads the earlier ones."
 # A rebase replays commits that were seen before, and a write in its middle could stop it.

@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from zero_memory.errors import ConflictError, InvalidInputError
+from zero_memory.git.repository import git_root
 from zero_memory.integrations.setup import git_hook
 from zero_memory.integrations.setup.file_edit import FileEdit
 from zero_memory.integrations.setup.health import find_zero
 from zero_memory.integrations.setup.host_files import HostFile
 from zero_memory.integrations.setup.hosts import HOSTS
-from zero_memory.system.repository import git_root
 
 TARGETS = (*HOSTS, "git", "system-zero")
 

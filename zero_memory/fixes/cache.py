@@ -36,7 +36,7 @@ _PATIENCE_SECONDS = 20
 _SHARE_FROM_ELSEWHERE = 0.25
 
 
-class Filing(NamedTuple):
+class CacheEntry(NamedTuple):
     """One fix, ready to be filed."""
 
     name: str
@@ -48,13 +48,13 @@ class Filing(NamedTuple):
     terms: Mapping[str, float] = {}
 
 
-class Filed(NamedTuple):
+class CacheHit(NamedTuple):
     name: str
     is_case: bool
     seconds: int
 
 
-class Database:
+class FixCache:
     """For one thread."""
 
     def __init__(self, folder: Path, language: str) -> None:
@@ -121,7 +121,7 @@ class Database:
                     self.rows(f"DELETE FROM {table}")
                 self.write_note(name, value)
 
-    def add(self, entries: Iterable[Filing], *, are_cases: bool = False) -> None:
+    def add(self, entries: Iterable[CacheEntry], *, are_cases: bool = False) -> None:
         run = self._connection.execute
         keys: list[tuple[int, int | None]] = []
         terms: list[tuple[str, int | None, float]] = []
@@ -149,7 +149,7 @@ class Database:
 
     def with_keys(
         self, keys: Collection[int], paths: Iterable[str], *, least: int = 2
-    ) -> list[Filed]:
+    ) -> list[CacheHit]:
         """Newest first. A few keys are enough in a file of the same name as one of `paths`."""
         rows = self.rows(
             "SELECT DISTINCT fixes.name, is_case, seconds FROM "
@@ -164,9 +164,9 @@ class Database:
             _SHARE_FROM_ELSEWHERE,
             [file_name(path) for path in paths],
         )
-        return list(map(Filed._make, rows))
+        return list(map(CacheHit._make, rows))
 
-    def in_file(self, path: str) -> list[Filed]:
+    def in_file(self, path: str) -> list[CacheHit]:
         """Newest first, also from files of this name in other folders, which may have moved."""
         rows = self.rows(
             "SELECT DISTINCT fixes.name, is_case, seconds FROM files "
@@ -174,7 +174,7 @@ class Database:
             "ORDER BY seconds DESC, fixes.name",
             file_name(path),
         )
-        return list(map(Filed._make, rows))
+        return list(map(CacheHit._make, rows))
 
 
 def file_name(path: str) -> str:

@@ -4,7 +4,7 @@ import tempfile
 from pathlib import Path
 from typing import NamedTuple
 
-from zero_memory.system import git
+from zero_memory import git
 
 
 class Merged(NamedTuple):

@@ -4,16 +4,18 @@ import time
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from zero_memory.fixes import intent, state
-from zero_memory.fixes.change import CodeChange
-from zero_memory.fixes.check import effects_of, lost_before_commit, uncommitted_change
+from zero_memory import git
+from zero_memory.fixes import intent
+from zero_memory.fixes.check import effects_of, lost_before_commit
+from zero_memory.fixes.comparison import uncommitted_change
 from zero_memory.fixes.fix import Fix
-from zero_memory.fixes.known import SEARCH_PATIENCE, KnownFixes
-from zero_memory.fixes.source import read_source
-from zero_memory.fixes.trees import GitTree, Tree
-from zero_memory.model.fixes import Standing
+from zero_memory.fixes.known import SEARCH_TIMEOUT, KnownFixes
+from zero_memory.fixes.trees import GitTree
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.edits import checksum
+from zero_memory.matching.trees import Tree
+from zero_memory.model.fixes import FixStatus
 from zero_memory.model.record import digest
-from zero_memory.system import git
 
 # After that, people have lived with the code as it is, and a new failure has another cause.
 _RECENT_SECONDS = 30 * 24 * 3600
@@ -22,21 +24,21 @@ _TRUNKS = ("main", "master", "origin/main", "origin/master", "origin/HEAD")
 _COMMITS_OF_A_FILE = 30
 
 
-class Undoing(NamedTuple):
+class Regression(NamedTuple):
     fix: Fix
-    standing: Standing
+    status: FixStatus
     commit: str = ""
     """The one that undid it. There is none for an edit in the work tree."""
 
 
-def recent_undoings(known: KnownFixes) -> list[Undoing]:
+def recent_regressions(known: KnownFixes) -> list[Regression]:
     """The fixes that were undone lately and not on purpose, and still are. The latest is first.
 
     A fix from git's history counts only if the work tree or this branch's own commits undid it.
     """
     if not known.history.head:
         return []
-    known.read_history(SEARCH_PATIENCE)
+    known.read_history(SEARCH_TIMEOUT)
     known.cases.file_new()
     if not (known.uses_history or known.cases.versions):
         return []
@@ -44,30 +46,28 @@ def recent_undoings(known: KnownFixes) -> list[Undoing]:
     found = list(_in_work_tree(known))
     for commit in dict.fromkeys([*own, *(recent if known.cases.versions else ())]):
         fixes = (fix for fix in _undone_by(known, commit) if fix.is_case or commit in own)
-        found += [Undoing(fix, known.standing_of(fix.record), commit) for fix in fixes]
-    found += [Undoing(fix, standing) for fix, standing in lost_before_commit(known)]
-    told: dict[str, Undoing] = {}
-    for undoing in found:
-        if undoing.standing.state == "undone":
-            fix = known.as_told(undoing.fix)
-            told.setdefault(fix.record.id, undoing._replace(fix=fix))
-    return [undoing for undoing in told.values() if not _is_intended(known, undoing)]
+        found += [Regression(fix, known.status_of(fix.record), commit) for fix in fixes]
+    found += [Regression(fix, status) for fix, status in lost_before_commit(known)]
+    latest: dict[str, Regression] = {}
+    for regression in found:
+        if regression.status.state == "undone":
+            fix = known.canonical(regression.fix)
+            latest.setdefault(fix.record.id, regression._replace(fix=fix))
+    return [regression for regression in latest.values() if not _is_intended(known, regression)]
 
 
 def is_edited_since(known: KnownFixes, fix: Fix) -> bool:
     """One of the functions that it changed is no longer as it left it."""
-    for edit in fix.essentials:
-        seen = state.find_edit(edit, known.work_tree, known.twins_of(fix))
-        if edit.result and seen.scope and digest(seen.scope.symbols.encode()) != edit.result:
-            return True
-    return False
+    matches = zip(fix.essentials, known.match(fix, known.work_tree).evidence, strict=True)
+    return any(e.result and now.scope and checksum(now.scope) != e.result for e, now in matches)
 
 
-def last_editor(known: KnownFixes, at: Standing) -> str | None:
+def last_editor(known: KnownFixes, at: FixStatus) -> str | None:
     """The commit that last changed the code of a function, or "" for the work tree."""
 
     def code_in(tree: Tree) -> str | None:
-        scope = read_source(at.file, tree.text(at.file)).scopes.get(at.function)
+        source = tree.source(at.file)
+        scope = source and source.scopes.get(at.function)
         return scope.symbols if scope else None
 
     if not known.history.head:
@@ -108,28 +108,28 @@ def _recent_commits(known: KnownFixes) -> tuple[list[str], list[str]]:
     return recent, listed(_BRANCH_COMMITS, *trunks) if trunks else recent
 
 
-def _in_work_tree(known: KnownFixes) -> Iterator[Undoing]:
-    for fix, standing in effects_of(known, uncommitted_change(known), known.history.is_visible):
-        yield Undoing(fix, standing)
+def _in_work_tree(known: KnownFixes) -> Iterator[Regression]:
+    for fix, status in effects_of(known, uncommitted_change(known), known.history.is_visible):
+        yield Regression(fix, status)
 
 
 def _undone_by(known: KnownFixes, commit: str) -> Iterator[Fix]:
     """The answer is kept for as long as the same fixes are known."""
     history, name = known.history, f"undone by {commit}"
     known_now = [digest(" ".join(known.cases.versions).encode()), known.uses_history]
-    noted = known.database.note(name)
+    noted = known.cache.note(name)
     if not (noted and noted[0] == known_now):
         trees = GitTree(known.blobs, f"{commit}^"), GitTree(known.blobs, commit)
         change = CodeChange(*trees, git.differing_files(known.root, f"{commit}^", commit))
         effects = effects_of(known, change, history.is_visible)
         noted = [known_now, [[f.name, f.is_case, 0] for f, s in effects if s.state == "undone"]]
         if not history.is_behind:
-            known.database.keep_note(name, noted)
+            known.cache.keep_note(name, noted)
     return known.among(noted[1], history.is_visible)
 
 
-def _is_intended(known: KnownFixes, undoing: Undoing) -> bool:
-    fix, _, commit = undoing
+def _is_intended(known: KnownFixes, regression: Regression) -> bool:
+    fix, _, commit = regression
     intents = intent.pending_intents(known.root)
     if commit:
         intents += intent.intents_between(known.root, f"{commit}^", "HEAD")

@@ -4,7 +4,7 @@ import re
 from enum import Enum, auto
 from functools import lru_cache
 
-from zero_memory.store.locate import STORE_NAME
+from zero_memory.model.vocabulary import STORE_NAME
 
 
 class Role(Enum):
@@ -45,16 +45,6 @@ _GENERATED = re.compile(
 _OPENING = 600
 _LONGEST_WRITTEN_LINE = 400
 
-# The first line only makes it quick.
-_TEST_NAME = re.compile(
-    r"(?=it[ (.]|test|spec|t\.R|def |f[un]|void |@[PT]|#\[|\[[FT]|TEST)(?:"
-    r"""\b(?:it|test|specify|t\.Run)(?:\.\w+)?[( ]\s*(?P<quote>['"`])(?P<titled>.+?)(?P=quote)"""
-    r"|\b(?:def|func|function|void|fn) (?P<named>[Tt]est\w*)"
-    r"|(?:@(?:Parameterized)?Test\b|#\[(?:\w+::)?test\b|\[(?:Fact|Test|Theory)\])"
-    r"[^{};]{0,300}?\b(?:void|fn|fun|Task) (?P<marked>\w+)"
-    r"|(?:\bTEST(?:_[FP])?\(\w+, *|test!\(\s*)(?P<macro>\w+))"
-)
-
 
 @lru_cache(maxsize=20_000)
 def role_of(path: str) -> Role:
@@ -83,29 +73,9 @@ def can_hold_tests(path: str) -> bool:
     return role_of(path) is Role.TEST or path.endswith(".rs")
 
 
-def is_generated(text: str) -> bool:
+def is_generated(path: str, text: str) -> bool:
     """It says so at the top, or has lines longer than anyone writes."""
+    if path.endswith(".ipynb"):
+        return False  # its outputs have long lines
     is_minified = len(text) > _LONGEST_WRITTEN_LINE * (text.count("\n") + 5)
     return is_minified or bool(_GENERATED.search(text[:_OPENING]))
-
-
-def tests_in(text: str) -> list[tuple[int, str]]:
-    """Where each test in a piece of code starts, and its name."""
-    return [(found.start(), found[found.lastgroup or 0]) for found in _TEST_NAME.finditer(text)]
-
-
-def test_bodies(text: str) -> list[tuple[str, str]]:
-    """Each test's name, and its text up to the next line that is indented no more than its own."""
-    found = []
-    for start, name in tests_in(text):
-        line = text[text.rfind("\n", 0, start) + 1 : start]
-        indent = len(line) - len(line.lstrip())
-        head_end = text.find(name, start) + len(name)
-        end = _block_end(indent).search(text, head_end)
-        found.append((name, text[start : end.start() if end else None].rstrip()))
-    return found
-
-
-@lru_cache
-def _block_end(indent: int) -> re.Pattern[str]:
-    return re.compile(rf"\n[ \t]{{0,{indent}}}[^\s(){{}}\]]")

@@ -8,10 +8,10 @@ import re
 import zlib
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 
-from zero_memory.fixes.languages import Syntax, language_of
-from zero_memory.fixes.patches import Hunk
+from zero_memory.git.patches import Hunk
+from zero_memory.syntax.languages import PYTHON, Language, language_of
+from zero_memory.syntax.tokens import without_comments
 
 Gram = tuple[str, ...]
 
@@ -64,25 +64,14 @@ def likeness(text: str, other: str) -> float:
     return len(grams.keys() & _grams(other).keys()) / (len(grams) or 1)
 
 
-def without_comments(text: str, language: Syntax) -> str:
-    """It must treat a few lines as it treats the file that they are from."""
-    return "".join(filter(None, _comments(language).split(text)))
-
-
-@cache
-def _comments(language: Syntax) -> re.Pattern[str]:
-    inside_block = r"|\n[ \t]*\*(?:/| [^\n]*|(?=\n))" if r"/\*" in language.comment else ""
-    return re.compile(rf"""("[^"\n]*"|'[^'\n]*')|{language.comment}{inside_block}""")
-
-
 def _grams(code: str) -> Counter[Gram]:
     words = _WORD.findall(code.lower())
     words += [""] * (4 - len(words)) if words else []
     return Counter(zip(words, words[1:], words[2:], words[3:], strict=False))
 
 
-def _shape(code: str, language: Syntax) -> list[str] | str:
-    return _lines(code) if language.indentation_matters else "".join(code.split())
+def _shape(code: str, language: Language) -> list[str] | str:
+    return _lines(code) if language is PYTHON else "".join(code.split())
 
 
 def _lines(code: str) -> list[str]:

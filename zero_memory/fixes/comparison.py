@@ -1,0 +1,79 @@
+"""What a check compares: the two sides that a base, a range or `--staged` stands for."""
+
+from typing import NamedTuple
+
+from zero_memory import git
+from zero_memory.errors import InvalidInputError
+from zero_memory.fixes.cache import file_name
+from zero_memory.fixes.known import KnownFixes
+from zero_memory.fixes.trees import GitTree
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.trees import Tree
+from zero_memory.syntax.roles import can_hold_a_fix, can_hold_tests
+
+_NEW_FILES = 200
+
+
+class Comparison(NamedTuple):
+    words: str
+    base: str
+    """Only the fixes that this commit had can be undone."""
+    tip: str
+    """The last commit whose message belongs to the change."""
+    after: Tree
+    sides: tuple[str, ...] = ()
+    """What follows the base in `git diff`. Nothing does for the work tree."""
+
+    @property
+    def is_committed(self) -> bool:
+        return self.tip in self.sides
+
+
+def compare(known: KnownFixes, named: str | None, staged: bool) -> Comparison:
+    root, head = known.root, known.history.head
+    first, dots, last = (named or "HEAD").replace("...", "..").partition("..")
+    if dots and staged:
+        raise InvalidInputError("A range of commits has nothing staged. Leave out one of the two.")
+    base = start = _commit(known, first or "HEAD") if named else head
+    tip = _commit(known, last or "HEAD") if dots or not head else head
+    if base != tip and not (base := (git.try_run(root, "merge-base", base, tip) or "").strip()):
+        raise InvalidInputError(
+            f"{first} and {last or 'HEAD'} have no commit in common. "
+            f"{_if_shallow(known) or 'Name the branch that this one was started from.'}"
+        )
+    against = (first or "HEAD") if base == start else f"its merge base with {first}"
+    if dots:
+        words = f"{last or 'HEAD'} against {against}"
+        return Comparison(words, base, tip, GitTree(known.blobs, tip), (tip,))
+    if staged:
+        words = f"the staged changes against {against}"
+        return Comparison(words, base, tip, GitTree(known.blobs, None), ("--cached",))
+    return Comparison(f"the work tree against {against}", base, tip, known.work_tree)
+
+
+def _commit(known: KnownFixes, name: str) -> str:
+    try:
+        return git.require_commit(known.root, name)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"{error} {_if_shallow(known)}".strip()) from None
+
+
+def _if_shallow(known: KnownFixes) -> str:
+    remedy = "This clone is shallow, so history is missing. Run `git fetch --unshallow`."
+    return remedy if known.history.is_shallow else ""
+
+
+def change_in(known: KnownFixes, comparison: Comparison) -> CodeChange:
+    root = known.root
+    paths = git.differing_files(root, comparison.base, *comparison.sides)
+    if paths and not comparison.sides:
+        # A moved file is untracked at first. Of a stray folder, only some files are read.
+        names = set(map(file_name, paths))
+        new = [p for p in git.untracked_files(root) if can_hold_a_fix(p) or can_hold_tests(p)]
+        new.sort(key=lambda path: (file_name(path) not in names, path.count("/")))
+        paths += new[: _NEW_FILES + len(paths)]
+    return CodeChange(GitTree(known.blobs, comparison.base), comparison.after, dict.fromkeys(paths))
+
+
+def uncommitted_change(known: KnownFixes) -> CodeChange:
+    return change_in(known, compare(known, None, staged=False))

@@ -1,0 +1,108 @@
+"""Reads unified diffs, and applies them to a text."""
+
+import codecs
+import os
+import re
+import tempfile
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from unidiff.errors import UnidiffParseError
+from unidiff.patch import PatchSet
+
+from zero_memory import git
+
+_BLOBS = re.compile(r"(?m)^index ([0-9a-f]{7,64})\.\.([0-9a-f]{7,64})")
+_ONE_FILE = "--- a/file\n+++ b/file\n"
+# Editors and chats strip the empty lines with which a hunk may end.
+_STRIPPED = "\n" * 4
+
+
+class Hunk(NamedTuple):
+    text: str
+    heading: str
+    """The line that git takes to start the enclosing function."""
+    lines: list[str]
+    """Each starts with a space, `+` or `-`."""
+
+    def marked(self, marks: str) -> list[str]:
+        return [line[1:] for line in self.lines if line[0] in marks]
+
+
+class FilePatch:
+    """A path or a blob id is empty on the side where the file does not exist."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.header = text[: text.find("\n@@ ") + 1 or None]
+        """Enough to read the patch again, where git has its blobs."""
+        # The names in the `diff --git` line cannot be told apart if they have spaces.
+        names = f"\n{self.header}".partition("\n--- ")[2]
+        self.old_path = self.new_path = ""
+        with suppress(UnidiffParseError, IndexError):
+            file = PatchSet(f"--- {names}")[0]
+            self.old_path, self.new_path = _path(file.source_file), _path(file.target_file)
+        blobs = _BLOBS.search(self.header)
+        self.old_blob = blobs[1] if blobs and blobs[1].strip("0") else ""
+        self.new_blob = blobs[2] if blobs and blobs[2].strip("0") else ""
+
+    @property
+    def path(self) -> str:
+        return self.new_path or self.old_path
+
+    @property
+    def size(self) -> int:
+        """About how many lines it adds and removes."""
+        return max(0, self.text.count("\n+") + self.text.count("\n-") - 2)
+
+    def marked(self, mark: str) -> str:
+        """The lines that it adds, or those that it removes."""
+        return "\n".join(line for hunk in self.hunks for line in hunk.marked(mark))
+
+    @cached_property
+    def hunks(self) -> list[Hunk]:
+        """Without any that is torn, as where a patch was too long to store."""
+        found = []
+        for part in self.text.replace("\r", "").split("\n@@ ")[1:]:
+            with suppress(UnidiffParseError, IndexError, ValueError):
+                hunk = PatchSet(f"{_ONE_FILE}@@ {part}{_STRIPPED}")[0][0]
+                written = part.rstrip("\n").split("\n")[: len(hunk) + 1]
+                lines = [line or " " for line in written[1:] if line[:1] in " +-"]
+                text = "\n".join([f"@@ {written[0]}", *lines, ""])
+                found.append(Hunk(text, hunk.section_header.strip(), lines))
+        return found
+
+
+def read_patch(text: str) -> list[FilePatch]:
+    """Files whose text does not change have no path, and are left out."""
+    files = (FilePatch(f"diff --git {part}\n") for part in f"\n{text}".split("\ndiff --git ")[1:])
+    return [file for file in files if file.path]
+
+
+def applied(
+    hunks: list[Hunk], text: str, *, reverse: bool = False, loosely: bool = False
+) -> str | None:
+    """None if they do not fit. `loosely`, the lines around a change may differ, as if redacted."""
+    if not hunks:
+        return text
+    options = ["--recount", "--unidiff-zero", "--ignore-whitespace", "--whitespace=nowarn"]
+    options += ["--reverse"] * reverse + ["-C0"] * loosely
+    patch = _ONE_FILE + "".join(hunk.text for hunk in hunks)
+    with tempfile.TemporaryDirectory() as folder:
+        file = Path(folder, "file")
+        file.write_bytes((text and text.removesuffix("\n") + "\n").encode(errors="replace"))
+        file.with_name("patch").write_bytes(patch.encode(errors="replace"))
+        fits = git.try_run(file.parent, "apply", *options, "patch") is not None
+        return file.read_text("utf-8") if fits else None
+
+
+def _path(written: str) -> str:
+    """Without the `a/` or `b/` before it. Git quotes a name that has unusual characters."""
+    if written.startswith('"'):
+        try:
+            written = os.fsdecode(codecs.escape_decode(written[1:-1].encode())[0])
+        except ValueError:
+            return ""
+    return "" if written == "/dev/null" else written.rstrip(" \r").partition("/")[2]

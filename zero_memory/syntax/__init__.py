@@ -1,0 +1,1 @@
+"""Source code as scopes and tokens, and what each file is for. No I/O."""
