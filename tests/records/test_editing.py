@@ -165,6 +165,12 @@ def test_the_dead_ends_follow_their_section(memory, how, noted, section, dead_en
     assert memory.get(case.id).texts("ruled_out") == dead_ends
     assert memory.update(case.id, tags="later").texts("ruled_out") == dead_ends
     assert "The cache" not in memory.context().markdown
+    assert "The cache" not in str(memory.similar("Slow start")[0].sessions)
+    memory.work.reopen(case.id)
+    memory.work.note(None, "The clock", ruled_out=True)
+    memory.work.run(None, ["true"])
+    again = memory.work.resolve(None, "IntendedBehavior", "It warms up")
+    assert again.texts("ruled_out") == [*dead_ends, "The clock"]
 
 
 def test_an_edited_key_of_dead_ends_counts_and_is_in_the_editor(memory):

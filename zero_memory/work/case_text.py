@@ -1,6 +1,5 @@
 """A case's markdown: what the user and the runs said, and what it keeps of its earlier self."""
 
-from collections.abc import Iterable
 from itertools import accumulate
 
 from zero_memory.model import markdown
@@ -31,11 +30,11 @@ def case_text(
         case["root_cause"],
         case["fix_summary"] or ("See the diff." if case["files"] else no_fix),
         proof_text(proof),
-        _bullets(case.get("checked", ())),
-        _bullets(case.get("not_found", ())),
-        _bullets(case.get("conditions", ())),
-        _bullets(findings),
-        _bullets(case.get("ruled_out", ())),
+        markdown.bullets(case.get("checked", ())),
+        markdown.bullets(case.get("not_found", ())),
+        markdown.bullets(case.get("conditions", ())),
+        markdown.bullets(findings),
+        markdown.bullets(case.get("ruled_out", ())),
     )
     sections = (f"## {name}\n\n{text}" for name, text in zip(SECTIONS, texts, strict=True) if text)
     return "\n\n".join(filter(None, [description, *sections, *added]))
@@ -50,11 +49,7 @@ def within_a_case(notes: list[str]) -> list[str]:
 
 
 def proof_text(proof: list[Proof]) -> str:
-    return _bullets(map(proof_line, proof))
-
-
-def _bullets(items: Iterable[str]) -> str:
-    return "\n".join("- " + item.replace("\n", "\n  ") for item in items)
+    return markdown.bullets(map(proof_line, proof))
 
 
 def peoples_text(earlier: Record, reported: str = "") -> tuple[str, list[str]]:

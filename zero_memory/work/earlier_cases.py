@@ -93,7 +93,7 @@ def with_sessions(hit: Hit, store: Store) -> Similar:
             "summary": session.summary,
             "duration_seconds": session.duration_seconds,
             "findings": session.notes(FINDING),
-            "ruled_out": session.notes(RULED_OUT),
+            "ruled_out": [n for n in session.notes(RULED_OUT) if n in hit.texts("ruled_out")],
             "proof": [entry.file for entry in proof.get(session.id, ())],
         }
         for session in best

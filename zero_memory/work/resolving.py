@@ -119,7 +119,7 @@ def _case_fields(
         "duration_seconds": work.duration_seconds,
         "commit": commit,
         "signature": _signature(store, work, found, earlier).to_fields(),
-        "ruled_out": _notes(work, RULED_OUT),
+        "ruled_out": _dead_ends(work, earlier),
         "file_digests": project_files.file_digests(root, verdict.files),
     } | _circumstances(verdict, found, commit)
 
@@ -195,3 +195,10 @@ def _signature(store: Store, work: Work, found: evidence.Evidence, earlier: Reco
 
 def _notes(work: Work, kind: str) -> list[str]:
     return within_a_case([note for session in work.sessions for note in session.notes(kind)])
+
+
+def _dead_ends(work: Work, earlier: Record) -> list[str]:
+    """The earlier case has those of the earlier sessions, as people have corrected them."""
+    sessions = work.current_sessions if earlier.path else work.sessions
+    noted = (note for session in sessions for note in session.notes(RULED_OUT))
+    return within_a_case(list(dict.fromkeys([*earlier.texts("ruled_out"), *noted])))
