@@ -8,8 +8,6 @@ import sys
 import pytest
 from helpers import commit_all, git, new_repository, titles, tree, write_case, zero, zero_json
 
-from zero_memory.work.proof_files import as_run
-
 PRIVATE = [".netrc", "kubeconfig", "clients.csv", "dump.sql", "secrets.py", "tests/users.json"]
 SOURCE = ["cart.py", "migrations/002.sql", "tests/test_cart.py"]
 
@@ -109,7 +107,7 @@ def test_work_keeps_neither_the_home_folder_nor_the_login_name(repo, home, memor
     assert "quokka" not in stored
     assert "Cannot open /home/user/data." in stored
     assert event["command"][3:] == ["-I{home-folder}/include", "-L{project}"]
-    assert as_run(event["command"], repo)[0] == f"{home}/python"
+    assert [check.status for check in memory.verify()] == ["holds"]
 
 
 def test_a_long_list_is_cut(repo, memory, listener):

@@ -44,7 +44,7 @@ def check(known: KnownFixes, request: CheckRequest) -> CheckReport:
     report = _check(known, request, compare(known, request.base, request.staged), [])
     if request.staged:
         found = uncommitted_lines(known.catalog.shared, known.root, staged_only=True)
-        report.notices += [f"{each.path}: {each.message}. {each.remedy}" for each in found]
+        report.notices += map(str, found)
     return report
 
 

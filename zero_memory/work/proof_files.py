@@ -24,7 +24,7 @@ from zero_memory.system import home
 from zero_memory.system.files import read_bytes
 from zero_memory.system.process import Streams, run_command
 from zero_memory.work import consent
-from zero_memory.work.runners import listing_environment, runner_of
+from zero_memory.work.runners import listing_command, listing_environment
 
 ROOT, HOME = "{project}", "{home-folder}"
 _INTERRUPTED = (128 + signal.SIGINT, 128 + signal.SIGTERM)
@@ -42,8 +42,7 @@ def run_as_proof(
     check_text("command", command)
     root, folder = locate.project_root(store), folder.resolve()
     started, commit = dates.now(), git.head_commit(root)
-    runner = runner_of(command, folder) if lists_tests else None
-    started_as = runner.listing_all() if runner else command
+    started_as = listing_command(command, folder) if lists_tests else command
     finished = run_command(
         started_as, folder, echo, None, listing_environment() if lists_tests else None
     )

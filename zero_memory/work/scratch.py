@@ -15,7 +15,7 @@ from zero_memory import git
 from zero_memory.errors import StoreError
 from zero_memory.system.process import Finished, exit_on_termination, run_command
 from zero_memory.work import python_layers
-from zero_memory.work.proof_files import ROOT
+from zero_memory.work.proof_files import as_run
 from zero_memory.work.relocation import Relocator
 from zero_memory.work.runners import listing_environment
 
@@ -69,7 +69,7 @@ class Scratch:
 
     def run(self, command: Sequence[str], folder: str, timeout: float) -> Finished:
         """Its log reads as if it had run in the project itself."""
-        arguments = [self._relocator.moved(word.replace(ROOT, str(self._root))) for word in command]
+        arguments = [self._relocator.moved(word) for word in as_run(command, self._root)]
         environment = self._environment | {"PWD": str(self.path / folder)}
         if self._import_roots:
             paths = [*self._import_roots, environment.get("PYTHONPATH")]

@@ -28,7 +28,7 @@ from zero_memory.store import locate, project_files
 from zero_memory.system.process import run_command
 from zero_memory.work import consent
 from zero_memory.work.guards import Run
-from zero_memory.work.proof_files import ROOT
+from zero_memory.work.proof_files import as_run
 from zero_memory.work.replayable import is_harmless
 from zero_memory.work.runners import Runner, Test, listing_command, listing_environment, runner_of
 from zero_memory.work.verdicts import Subject, Verdict, judge, without_tests
@@ -209,7 +209,7 @@ class _Verifier:
             return Verdict(CANNOT_RUN, "needs a folder that is not in this project")
         if any(MARK in argument for argument in command.arguments):
             return Verdict(CANNOT_RUN, "had a secret in it, which was redacted")
-        arguments = [word.replace(ROOT, str(self._root)) for word in command.arguments]
+        arguments = as_run(command.arguments, self._root)
         try:
             finished = run_command(
                 arguments, folder, None, self._options.timeout, listing_environment()
