@@ -5,7 +5,7 @@ from itertools import cycle, islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zero_memory.model import document
+from zero_memory.formats import document
 from zero_memory.store.store import RECORD_NAME
 
 Report = dict[str, Any]

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from benchmarks.data import Tracker
 from benchmarks.tables import print_header, print_row
-from zero_memory.model.redaction import Redactor
+from zero_memory.redaction.redactor import Redactor
 
 CHANGES = Path("dist/redacted.txt")
 DRAWS = 20

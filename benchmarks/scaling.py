@@ -20,25 +20,26 @@ from zero_memory.failures.tally import count_tests
 from zero_memory.fixes.commit_classifier import CommitFacts, issues_in, kind_of
 from zero_memory.fixes.fingerprints import keys_of_code
 from zero_memory.fixes.intent import is_revert
+from zero_memory.formats import document
+from zero_memory.formats.adr import read_adr
+from zero_memory.formats.record_file import parse_record
 from zero_memory.git.patches import read_patch
 from zero_memory.index.analysis import Analyzer
 from zero_memory.integrations.hooks.authorship import stated_in, typed_in
 from zero_memory.integrations.setup import json_text
 from zero_memory.integrations.setup.file_edit import CannotEditError
-from zero_memory.model import conflicts, document, markdown
-from zero_memory.model.adr import read_adr
 from zero_memory.model.record import Record
-from zero_memory.model.record_file import parse_record
-from zero_memory.model.redaction import Redactor
-from zero_memory.recall.contradictions import Contradictions
-from zero_memory.recall.duplicates import Duplicates
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.syntax.source import read_source
+from zero_memory.text import conflicts, markdown
 from zero_memory.transfer.changelog import read_fixes, read_releases
 from zero_memory.transfer.incoming import ReadOptions
 from zero_memory.transfer.issue_json import read_issues
 from zero_memory.transfer.notes import parse_note, read_note
 from zero_memory.transfer.rows import json_items, read_table
 from zero_memory.transfer.tracker_csv import read_tracker
+from zero_memory.upkeep.contradictions import Contradictions
+from zero_memory.upkeep.duplicates import Duplicates
 from zero_memory.web.pages.prose import prose
 
 SMALL, LARGE = 30_000, 300_000

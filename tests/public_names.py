@@ -17,7 +17,7 @@ from zero_memory.capture.inbox import Inbox
 from zero_memory.mcp.server import build_server
 from zero_memory.team.team import Team
 from zero_memory.web.app import build_api
-from zero_memory.work.desk import WorkDesk
+from zero_memory.work.items import WorkItems
 
 SNAPSHOT = Path(__file__).parent / "released" / "names.txt"
 
@@ -53,7 +53,7 @@ def tools(memory):
 def python_names():
     for kind in (
         *(getattr(zero_memory, name) for name in zero_memory.__all__),
-        WorkDesk,
+        WorkItems,
         Inbox,
         Team,
     ):

@@ -13,9 +13,9 @@ from zero_memory import Feedback, Memory
 from zero_memory.capture.inbox import Inbox
 from zero_memory.model.filters import FILTERS, FilterArguments, Filters
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
-from zero_memory.work.desk import WorkDesk
+from zero_memory.work.items import WorkItems
 
-CLASSES = [Memory, WorkDesk, Inbox, Feedback]
+CLASSES = [Memory, WorkItems, Inbox, Feedback]
 if find_spec("psycopg"):
     from zero_memory.team.team import Team
 

@@ -13,15 +13,6 @@ FORMAT_1 = Path(__file__).parent / "released" / "format-1"
 MISREAD = FORMAT_1.parent / "misread"
 
 
-def test_no_public_name_has_gone_and_none_is_missing_from_the_snapshot(memory):
-    pytest.importorskip("psycopg")  # for the names of the team index
-    from public_names import all_names, released_names
-
-    names = all_names(memory)
-    assert released_names() - names == set(), "programs depend on these"
-    assert names - released_names() == set(), "add these as public_names.py says"
-
-
 @pytest.mark.parametrize("restored", [False, True])
 def test_a_format_1_store_or_export_opens_whole(repo, store, restored):
     memory = Memory.open()

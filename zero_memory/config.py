@@ -12,8 +12,8 @@ import platformdirs
 import Stemmer
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model.encoding import decode
-from zero_memory.model.limits import RECORD_BYTES
+from zero_memory.limits import RECORD_BYTES
+from zero_memory.text.encoding import decode
 
 APP = "zero-memory"
 FORMAT = 1

@@ -16,21 +16,21 @@ from zero_memory.config import StoreConfig
 from zero_memory.feedback import Feedback
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
 from zero_memory.model.vocabulary import PROJECT
-from zero_memory.recall import symptom
-from zero_memory.recall.confidence import is_related, is_similar
 from zero_memory.recall.finder import Finder
-from zero_memory.recall.search import SearchRequest
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
+from zero_memory.search import symptom
+from zero_memory.search.confidence import is_related, is_similar
+from zero_memory.search.search import SearchRequest
 from zero_memory.store import locate
 
 if TYPE_CHECKING:
     from zero_memory.capture.inbox import Inbox
+    from zero_memory.context.pack import Context
     from zero_memory.fixes.known import KnownFixes
+    from zero_memory.formats.edits import Form
     from zero_memory.model.answers import Answer, Facets
     from zero_memory.model.checks import Attempt, Check, Checks
-    from zero_memory.model.dates import DateOrder
-    from zero_memory.model.edits import Form
     from zero_memory.model.fixes import CheckReport, Findings, FixStatus, Shown
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
@@ -38,11 +38,11 @@ if TYPE_CHECKING:
     from zero_memory.model.results import CaptureReport, Problem, Restored, Saved, Similar, Undo
     from zero_memory.model.review import Review
     from zero_memory.model.work import Session
-    from zero_memory.recall.context import Context
+    from zero_memory.proof.proving import Progress
+    from zero_memory.proof.verifying import Ask
     from zero_memory.team.team import Team
-    from zero_memory.work.desk import WorkDesk
-    from zero_memory.work.proving import Progress
-    from zero_memory.work.verifying import Ask
+    from zero_memory.text.dates import DateOrder
+    from zero_memory.work.items import WorkItems
 
 T = TypeVar("T")
 StrPath = str | os.PathLike[str]
@@ -77,18 +77,18 @@ class Memory:
         *,
         feedback: Feedback | None = None,
         semantic: bool | None = None,
-        hurried: bool = False,
+        allow_stale: bool = False,
         start: StrPath | None = None,
     ) -> Self:
         """Open the store at `path`, or find it from `start`, which is the working folder.
 
         Nothing is created until the first write. `feedback` gets warnings and progress, and
-        `semantic` overrides the user's setting. When `hurried`, no call waits for a long index
+        `semantic` overrides the user's setting. When `allow_stale`, no call waits for a long index
         build: it answers from the index as it is, and `is_behind` says so. Returns the memory.
         Raises `StoreError` if `path` is a file.
         """
         root = locate.find_store(path, Path(start) if start else None)
-        return cls(Catalog(root, feedback or Feedback(), semantic, hurried))
+        return cls(Catalog(root, feedback or Feedback(), semantic, allow_stale))
 
     def close(self) -> None:
         """Let go of the index's files. A later call opens them again."""
@@ -122,7 +122,7 @@ class Memory:
 
     @property
     def is_behind(self) -> bool:
-        """Whether a `hurried` memory has answered from an index that lacks some records."""
+        """Whether `allow_stale` has let it answer from an index that lacks some records."""
         return self._catalog.is_behind
 
     def init(
@@ -238,9 +238,9 @@ class Memory:
         change. Returns the kept record. Raises `InvalidInputError` for a record and itself, or for
         two scopes, and `ConflictError` if `keep` is retired.
         """
-        from zero_memory.work import upkeep
+        from zero_memory.upkeep import actions
 
-        return upkeep.merge(self._catalog, keep, many(others), commit)
+        return actions.merge(self._catalog, keep, many(others), commit)
 
     def retire(
         self, id: str, why: str, *, by: str | None = None, commit: bool | None = None
@@ -251,9 +251,9 @@ class Memory:
         it, but the record that it is merged into is not. Git may `commit` the change. Returns the
         record. Raises `InvalidInputError` if the reason is blank, or it would succeed itself.
         """
-        from zero_memory.work import upkeep
+        from zero_memory.upkeep import actions
 
-        return upkeep.retire(self._catalog, id, why, by, commit)
+        return actions.retire(self._catalog, id, why, by, commit)
 
     def restore(
         self,
@@ -272,9 +272,9 @@ class Memory:
         Returns the record, with what this `undid`. Raises `ConflictError` if what is named no
         longer applies, and `NotFoundError` if nothing is named and there is nothing to undo.
         """
-        from zero_memory.work import upkeep
+        from zero_memory.upkeep import actions
 
-        return upkeep.restore(self._catalog, id, undo, into, why, commit)
+        return actions.restore(self._catalog, id, undo, into, why, commit)
 
     def get(self, id: str, *, team: bool = False, repository: str | None = None) -> Record:
         """Return the record with this `id`: a local one, unless `team` or `repository` is set."""
@@ -331,13 +331,13 @@ class Memory:
 
     def facets(self, **filters: Unpack[FilterArguments]) -> Facets:
         """Return how many records `list` gives with these `filters`, and with each other choice."""
-        from zero_memory.recall.facets import facets
+        from zero_memory.search.facets import facets
 
         return facets(self._catalog, self._filters(filters, None), self.stats())
 
     def tags_named(self, text: str) -> builtins.list[str]:
         """Return the tags that a person means by a `text` such as "#billing, good first issue"."""
-        from zero_memory.recall.facets import tags_named
+        from zero_memory.search.facets import tags_named
 
         return tags_named(self._catalog, text)
 
@@ -477,7 +477,7 @@ class Memory:
         It changes nothing. `limit` is for each kind of suggestion, and bounds the time too: `gaps`
         say what was not looked at. None lifts both.
         """
-        from zero_memory.recall.review import review
+        from zero_memory.upkeep.review import review
 
         check_page(limit, 0)
         return review(self._catalog, self.inbox.list(), limit)
@@ -507,7 +507,7 @@ class Memory:
         It is for a message whose origin is in doubt.
         """
         from zero_memory.capture import statements
-        from zero_memory.model.redaction import Redactor
+        from zero_memory.redaction.redactor import Redactor
 
         read = statements.from_user if speaker == "user" else statements.from_agent
         for said in read(Redactor()(text))[:_MOST_PROPOSED]:
@@ -566,11 +566,11 @@ class Memory:
         conversation.drop_summary(self._catalog, session)
 
     @cached_property
-    def work(self) -> WorkDesk:
+    def work(self) -> WorkItems:
         """Work items: open one, record what you find and run, and resolve it into a case."""
-        from zero_memory.work.desk import Recall, WorkDesk
+        from zero_memory.work.items import Recall, WorkItems
 
-        return WorkDesk(self._catalog, Recall(self.similar, self._finder().work_like, self.recall))
+        return WorkItems(self._catalog, Recall(self.similar, self._finder().work_like, self.recall))
 
     def verify(
         self,
@@ -588,7 +588,7 @@ class Memory:
         user has not run or approved here needs `trust`, or a yes from `ask`. `each` gets the checks
         as they end, and all are returned. Raises `InvalidInputError` for an unknown commit.
         """
-        from zero_memory.work import replayable, verifying
+        from zero_memory.proof import replayable, verifying
 
         named = [self.get(i) for i in many(ids)]
         cases, superseded = self._fixes(
@@ -618,7 +618,7 @@ class Memory:
         as they end, and git may `commit` the cases. Returns an attempt for each fix. Raises
         `InvalidInputError` for an unknown commit or an empty command.
         """
-        from zero_memory.work.proving import ProveRequest, prove
+        from zero_memory.proof.proving import ProveRequest, prove
 
         request = ProveRequest(command, many(commits), last, dry_run, timeout, commit)
         return prove(self._catalog, request, each)
@@ -654,14 +654,14 @@ class Memory:
 
         return self._fixes(partial(check_diff, text=diff))
 
-    def undone(self, patience: float = 2) -> Findings:
+    def undone(self, timeout: float = 2) -> Findings:
         """Return the store's fixes that are undone now, and git's that were undone lately.
 
-        After `patience` seconds `gaps` says how many are left, and the next call goes on there.
+        After `timeout` seconds `gaps` says how many are left, and the next call goes on there.
         """
         from zero_memory.fixes.undone import undone_fixes
 
-        return self._fixes(partial(undone_fixes, timeout=patience))
+        return self._fixes(partial(undone_fixes, timeout=timeout))
 
     def check_edit(self, before: Mapping[str, str | None]) -> Findings:
         """Return the fixes that an edit undid, then the cases about the functions that it changed.
@@ -816,7 +816,7 @@ class Memory:
 
     def stats(self) -> Fields:
         """Return the counts of records by type, outcome, project and month, and what came back."""
-        from zero_memory.recall import stats
+        from zero_memory.upkeep import stats
 
         return stats.stats(self._catalog)
 

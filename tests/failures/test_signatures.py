@@ -5,8 +5,8 @@ from crashes import LOGS
 from helpers import run, titles
 
 from zero_memory.failures.reading import read_signature
-from zero_memory.model.encoding import LogBuffer
 from zero_memory.model.signature import Signature
+from zero_memory.text.encoding import LogBuffer
 
 
 def in_a_long_log(text):

@@ -14,7 +14,7 @@ from helpers import titles, write_case
 from zero_memory import Memory
 from zero_memory.errors import InvalidInputError
 from zero_memory.index import crowd, whoosh_index
-from zero_memory.recall import search
+from zero_memory.search import search
 from zero_memory.system import cores, spawning
 
 

@@ -16,13 +16,13 @@ from whoosh.query import Term
 from zero_memory import Memory
 from zero_memory.index import building, sync
 from zero_memory.index.segment import Segment
-from zero_memory.model.json_text import json_pieces, json_text
 from zero_memory.records import work_files, work_folders
 from zero_memory.store import status
 from zero_memory.store.store import Store
-from zero_memory.system import statuses
+from zero_memory.system import stat_scan
 from zero_memory.system.lock import locked_folder
 from zero_memory.system.spawning import Spawned
+from zero_memory.text.json_text import json_pieces, json_text
 
 BIRDS = ("pelican", "heron", "swift", "grebe", "rook", "wren", "stork")
 
@@ -95,7 +95,7 @@ def test_a_scan_on_several_cores_finds_what_one_finds(many, store):
 import os, pathlib, sys
 from zero_memory.store import status, store
 from zero_memory.system import statuses
-forks, os.sched_getaffinity, statuses._SMALLEST_SHARE = [], lambda _: {0, 1, 2}, 50
+forks, os.sched_getaffinity, stat_scan._SMALLEST_SHARE = [], lambda _: {0, 1, 2}, 50
 os.register_at_fork(after_in_parent=lambda: forks.append(1))
 scan = status.scan(store.Store(pathlib.Path(sys.argv[1])))
 print(len(forks), sorted(scan.files().items()), len(scan.unsettled(10**10)), scan.without_file())
@@ -116,7 +116,7 @@ from zero_memory import Memory
 from zero_memory.cli import launch, main
 from zero_memory.store import status
 from zero_memory.system import statuses
-statuses._LARGE_FOLDER_BYTES, status.RESCAN_SECONDS, main.main = 0, 600, lambda: None
+stat_scan._LARGE_FOLDER_BYTES, status.RESCAN_SECONDS, main.main = 0, 600, lambda: None
 launch.main()
 if sys.argv[1] == "save after":
     time.sleep(0.3)
@@ -241,8 +241,8 @@ def test_a_busy_server_scans_in_another_process_and_misses_no_edit(
     many, store, memory, monkeypatch
 ):
     clock, scanned, scan = [0.0], [], status.scan
-    monkeypatch.setattr(statuses, "_LARGE_FOLDER_BYTES", 0)
-    for module in (sync, status, statuses):
+    monkeypatch.setattr(stat_scan, "_LARGE_FOLDER_BYTES", 0)
+    for module in (sync, status, stat_scan):
         monkeypatch.setattr(
             module, "time", SimpleNamespace(monotonic=lambda: clock[0], time_ns=time.time_ns)
         )

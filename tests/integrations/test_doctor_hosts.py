@@ -71,7 +71,7 @@ def test_a_program_in_the_repository_is_not_run(repo, tmp_path):
     ],
 )
 def test_a_server_that_does_not_start_is_explained(repo, no_zero, monkeypatch, script, said):
-    monkeypatch.setattr(health, "_PATIENCE_SECONDS", 2)
+    monkeypatch.setattr(health, "_TIMEOUT_SECONDS", 2)
     install("vscode")
     write(no_zero, script, 0o755)
     host = checked(repo)["vscode"]

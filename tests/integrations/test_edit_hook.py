@@ -128,11 +128,11 @@ def test_a_hook_does_not_read_a_long_history(repo, listener):
     write({"cart.py": BROKEN})
     read = []
     listener.track = lambda items, _: read.extend(items) or items
-    with Memory.open(hurried=True, feedback=listener) as memory:
+    with Memory.open(allow_stale=True, feedback=listener) as memory:
         assert memory.check_edit({"cart.py": FIXED}).gaps
         assert (memory.is_behind, read) == (True, [])
 
     zero("hook", stdin=json.dumps({"hook_event_name": "zero-memory: catch up"}))
-    with Memory.open(hurried=True) as memory:
+    with Memory.open(allow_stale=True) as memory:
         assert [found.id for found in memory.check_edit({"cart.py": FIXED})] == undone() == [fix]
         assert not memory.is_behind

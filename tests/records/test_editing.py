@@ -6,9 +6,9 @@ import pytest
 from helpers import GITHUB_TOKEN, tree, write_case
 
 from zero_memory.errors import ConflictError, GitError, InvalidInputError
-from zero_memory.model.document import Document
-from zero_memory.model.edits import ClashError, Form
-from zero_memory.model.record_file import section_digest
+from zero_memory.formats.document import Document
+from zero_memory.formats.edits import ClashError, Form
+from zero_memory.formats.record_file import section_digest
 
 
 def edit(memory, record, over=None, **changes):

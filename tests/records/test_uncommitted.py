@@ -34,9 +34,9 @@ def test_an_edit_that_was_taken_back_is_named_and_not_shown(repo, case):
     assert (findings(repo), findings(repo, staged_only=True)) == (["login.py"], [])
     git("add", "--all")
     assert findings(repo, staged_only=True) == ["login.py"]
-    printed = zero("doctor", code=1).stdout
-    assert case.short_id in printed
-    assert "Quokka" not in printed
+    for printed in (zero("doctor", code=1).stdout, zero("check", "--staged").stderr):
+        assert case.short_id in printed
+        assert "Quokka" not in printed
 
 
 def test_a_staged_case_needs_its_lines_staged(repo, case):

@@ -13,7 +13,7 @@ import pytest
 from helpers import ZERO, found, limited, program, run, titles, tree, write_case, zero
 
 from zero_memory import Memory
-from zero_memory.model import dates
+from zero_memory.text import dates
 
 resource = pytest.importorskip("resource")
 GIB = 2**30

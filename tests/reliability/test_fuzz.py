@@ -16,13 +16,13 @@ from zero_memory.capture.statements import from_agent, from_user
 from zero_memory.config import StoreConfig
 from zero_memory.failures.reading import read_signature
 from zero_memory.failures.tally import count_tests
+from zero_memory.formats.adr import read_adr
+from zero_memory.formats.record_file import parse_record
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.weights import term_weights
 from zero_memory.integrations.hooks.events import read_event
-from zero_memory.model import dates
-from zero_memory.model.adr import read_adr
-from zero_memory.model.record_file import parse_record
-from zero_memory.model.redaction import Redactor
+from zero_memory.redaction.redactor import Redactor
+from zero_memory.text import dates
 
 PIECES = [
     *"\n\r\t :#'\"\\[]{},;|>&*!-?%@\0\x85\ufeff",

@@ -12,8 +12,8 @@ from hypothesis.stateful import RuleBasedStateMachine, invariant, precondition, 
 
 from zero_memory import Memory
 from zero_memory.errors import ConflictError, UnreadableError
-from zero_memory.model import yaml_reader, yaml_writer
-from zero_memory.model.redaction import Redactor
+from zero_memory.formats import yaml_reader, yaml_writer
+from zero_memory.redaction.redactor import Redactor
 
 AWKWARD = [
     "---",

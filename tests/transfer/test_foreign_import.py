@@ -5,7 +5,7 @@ import pytest
 from helpers import GITHUB_TOKEN, by_title, new_repository, tree, zero
 
 from zero_memory.errors import InvalidInputError, UnreadableError
-from zero_memory.model.adr import read_adr
+from zero_memory.formats.adr import read_adr
 from zero_memory.transfer.engram import CHUNK_BYTES
 
 ADR = "# 1. Use Postgres\n\nDate: 2026-01-05\n\n## Status\n\nAccepted\n\n## Decision\n\nWe do.\n"

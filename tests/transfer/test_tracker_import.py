@@ -51,7 +51,7 @@ def test_every_saved_form_gives_the_same_files(load, store, text, encoding):
 def test_a_file_that_is_read_in_pieces_gives_the_same_files(load, store, monkeypatch, encoding):
     load(table())
     whole = tree(store)
-    monkeypatch.setattr("zero_memory.model.encoding._PIECE_BYTES", len(table().split("\n")[0]) - 2)
+    monkeypatch.setattr("zero_memory.text.encoding._PIECE_BYTES", len(table().split("\n")[0]) - 2)
     assert load(table(), encoding).unchanged == 2
     assert tree(store) == whole
 

@@ -10,7 +10,7 @@ from contextlib import contextmanager
 from helpers import program
 
 _PORT = 2828
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 class Firefox:
@@ -20,7 +20,7 @@ class Firefox:
         self._file = connection.makefile("rwb")
         self._read()
         self.send("NewSession")
-        self.send("SetTimeouts", implicit=_PATIENCE_SECONDS * 500)
+        self.send("SetTimeouts", implicit=_TIMEOUT_SECONDS * 500)
 
     def send(self, command, **parameters):
         message = json.dumps([0, 1, f"WebDriver:{command}", parameters]).encode()
@@ -70,10 +70,10 @@ def started_firefox():
 
 
 def _connected(process):
-    deadline = time.monotonic() + _PATIENCE_SECONDS
+    deadline = time.monotonic() + _TIMEOUT_SECONDS
     while True:
         try:
-            return socket.create_connection(("127.0.0.1", _PORT), _PATIENCE_SECONDS)
+            return socket.create_connection(("127.0.0.1", _PORT), _TIMEOUT_SECONDS)
         except ConnectionRefusedError:
             assert process.poll() is None, "Firefox has ended"
             assert time.monotonic() < deadline, "Firefox does not listen"

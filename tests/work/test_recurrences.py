@@ -35,7 +35,7 @@ def case(repo, memory, bare_pytest):
     commit_all("Split bills")
     memory.work.new(FIRST)
     saved = fix(memory, outcome="ConfirmedCodeBug", root_cause="It divided by zero people")
-    commit_all("Guard the split")
+    commit_all("RegressionTest the split")
     return saved
 
 
@@ -62,7 +62,7 @@ def test_a_bug_returns_in_other_words_and_stays_one_case(repo, memory, case, tmp
     commit_all("The same again", cwd=clone)
 
     assert fix(memory, repeat_of=case.short_id).root_cause == case.root_cause
-    commit_all("Guard it again")
+    commit_all("RegressionTest it again")
     git("pull", "--quiet", "--no-rebase", "--no-edit", clone)
     memory = Memory.open()  # one that was open takes a moment to notice a pull
 

@@ -20,7 +20,14 @@ def clone(repo, tmp_path, monkeypatch, bare_pytest):
     (repo / "cart.py").write_text(FIXED)
     zero("work", "run", "--", "pytest")
     zero(
-        "work", "resolve", "--outcome", "ConfirmedCodeBug", "--root-cause", CAUSE, "--fix", "Guard"
+        "work",
+        "resolve",
+        "--outcome",
+        "ConfirmedCodeBug",
+        "--root-cause",
+        CAUSE,
+        "--fix",
+        "RegressionTest",
     )
     commit_all()
     git("clone", "--quiet", repo, tmp_path / "teammate")

@@ -5,9 +5,8 @@ from contextlib import suppress
 from pathlib import Path
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model import dates
-from zero_memory.model.adr import is_adr_path, read_adr
-from zero_memory.model.limits import RECORD_BYTES
+from zero_memory.formats.adr import is_adr_path, read_adr
+from zero_memory.limits import RECORD_BYTES
 from zero_memory.model.record import Record, checksum
 from zero_memory.model.results import Action, CaptureReport
 from zero_memory.records.catalog import Catalog
@@ -15,6 +14,7 @@ from zero_memory.records.sources import CREATED, DIFFERS, UPDATED, Sourced
 from zero_memory.records.writer import writing
 from zero_memory.store import locate, project_files
 from zero_memory.system import files
+from zero_memory.text import dates
 
 
 def capture_adrs(catalog: Catalog, names: Iterable[str], report: CaptureReport) -> None:

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from zero_memory.capture.statements import Statement, from_agent
-from zero_memory.model import markdown
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
+from zero_memory.text import markdown
 
 _TRAILER = re.compile(
     r"(?:[A-Z][\w-]*-(?:by|to|Id|on)|Cc): "

@@ -6,16 +6,16 @@ from contextlib import suppress
 from zero_memory.capture import statements
 from zero_memory.capture.save_or_guess import Found, keep
 from zero_memory.errors import BusyError, InvalidInputError
-from zero_memory.model import dates, markdown
 from zero_memory.model.hits import Hit
 from zero_memory.model.record import Record
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Action, CaptureReport, Saved
 from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft, check_text
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.system.home import anonymous
+from zero_memory.text import dates, markdown
 
 _READERS = {"agent": statements.from_agent, "user": statements.from_user}
 
@@ -78,7 +78,7 @@ def save_own_summary(
 
 def drop_summary(catalog: Catalog, session: str) -> None:
     """Deleted and not purged, so that no later hook of the session writes it again."""
-    from zero_memory.records.change import changing
+    from zero_memory.records.transaction import changing
     from zero_memory.records.writer import id_of
 
     record_id = id_of(_key(catalog, session))

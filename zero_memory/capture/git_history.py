@@ -12,12 +12,12 @@ from zero_memory.capture.save_or_guess import Found, captured_id, keep
 from zero_memory.capture.statements import Statement
 from zero_memory.errors import StoreError, UnreadableError
 from zero_memory.git import repository
-from zero_memory.model import dates
 from zero_memory.model.record import fingerprint
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import CaptureReport
 from zero_memory.records.catalog import Catalog
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history
+from zero_memory.text import dates
 
 _MOST_FILES = 20
 _REFLOG_ENTRIES = 200

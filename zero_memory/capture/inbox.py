@@ -7,21 +7,22 @@ from dataclasses import replace
 
 from zero_memory.capture.inbox_folders import InboxFolders
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
+from zero_memory.formats import document
 from zero_memory.git import repository
-from zero_memory.model import dates, document
 from zero_memory.model.record import Fields, Record, fingerprint, in_key_order
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Saved
 from zero_memory.model.vocabulary import DEFAULT_TYPE, PROJECT, SCOPE
 from zero_memory.records import deleting, lookup, saving, work_files
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft
 from zero_memory.records.writer import id_of
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history, status
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system import files, folders
 from zero_memory.system.home import anonymous
 from zero_memory.system.lock import locked
+from zero_memory.text import dates
 
 # The file that says what was decided, and holds what undoing that needs. 0.1.0 left it empty.
 _MARK = "done"

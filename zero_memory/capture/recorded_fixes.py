@@ -5,10 +5,10 @@ from typing import NamedTuple
 
 from zero_memory.fixes.known import KnownFixes, with_fixes
 from zero_memory.index import labels
-from zero_memory.model import dates
 from zero_memory.model.record import Record, checksum
 from zero_memory.records.catalog import Catalog
 from zero_memory.store.project_files import ABSENT
+from zero_memory.text import dates
 
 _CASES_FOR_A_COMMIT = 8
 _MOST_FILES = 200

@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from itertools import dropwhile, takewhile
 from typing import NamedTuple
 
-from zero_memory.model import markdown
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
+from zero_memory.text import markdown
 
 _TYPES = {
     "decision": "decision",

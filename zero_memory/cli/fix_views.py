@@ -7,9 +7,9 @@ import click
 from zero_memory.cli.output import counted, plain, styled
 from zero_memory.cli.views import INDENT
 from zero_memory.model.fixes import INTENT_TRAILER, CheckReport, Finding
-from zero_memory.model.markdown import one_line
 from zero_memory.model.record import short_id
 from zero_memory.model.vocabulary import COMMIT
+from zero_memory.text.markdown import one_line
 
 _WIDTH = 300
 _TESTS_TO_RUN, _TESTS_OF_A_FIX = 3, 5

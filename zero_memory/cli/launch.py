@@ -6,7 +6,7 @@ import os
 import sys
 from itertools import pairwise
 
-from zero_memory.system import statuses
+from zero_memory.system import stat_scan
 
 _OBJECTS_BETWEEN_COLLECTIONS = 100_000
 
@@ -16,7 +16,7 @@ def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     atexit.register(gc.freeze)
     if cases := _likely_cases(sys.argv):
-        statuses.begin_early(cases, "final-classification.md", "project")
+        stat_scan.begin_early(cases, "final-classification.md", "project")
 
     try:
         from zero_memory.cli.main import main as run_command

@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 from zero_memory.errors import LimitError, StoreError
-from zero_memory.model.encoding import decode
+from zero_memory.limits import MIB, RECORD_BYTES
 from zero_memory.model.filters import FILTER_PARAMETERS
-from zero_memory.model.limits import MIB, RECORD_BYTES
 from zero_memory.model.settable import BY_ARGUMENT, ON_SAVE, ON_UPDATE, Parameter
+from zero_memory.text.encoding import decode
 
 if TYPE_CHECKING:
     from zero_memory.memory import Memory
@@ -126,7 +126,7 @@ def text_or_stdin(value: str | None) -> str | None:
 
 
 def log_from_stdin() -> str:
-    from zero_memory.model.encoding import LogBuffer
+    from zero_memory.text.encoding import LogBuffer
 
     log = LogBuffer()
     while chunk := sys.stdin.buffer.read(MIB):

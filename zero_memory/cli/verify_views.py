@@ -11,7 +11,7 @@ import click
 from zero_memory.cli.output import plain, styled
 from zero_memory.cli.views import INDENT
 from zero_memory.model.checks import CANNOT_RUN, HOLDS, NOT_RUN, REGRESSED, UNGUARDED, Check, Checks
-from zero_memory.model.encoding import NOT_IN_XML
+from zero_memory.text.encoding import NOT_IN_XML
 
 _LABELS = {
     HOLDS: ("holds", "green"),

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from zero_memory.briefs import details, drift, facts, marks, retirement
 from zero_memory.cli.output import counted, plain, print_json, say, styled
-from zero_memory.model.briefs import details, drift, facts, marks, retirement
 from zero_memory.model.fixes import Shown
-from zero_memory.model.markdown import one_line
 from zero_memory.model.vocabulary import COMMIT, PERSONAL
+from zero_memory.text.markdown import one_line
 
 if TYPE_CHECKING:
     from zero_memory.model.hits import Hit, Hits

@@ -6,11 +6,11 @@ import click
 
 from zero_memory.cli.output import counted, plain, print_json, styled
 from zero_memory.cli.views import INDENT, hit_text
-from zero_memory.model.markdown import one_line
 from zero_memory.model.proof import Event, proof_line
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.results import Similar
 from zero_memory.model.work import ATTACHMENT, RUN, Session, Work
+from zero_memory.text.markdown import one_line
 
 
 def print_similar(cases: Sequence[Similar]) -> None:

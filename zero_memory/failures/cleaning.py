@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from zero_memory.failures.findings import Pattern
-from zero_memory.model.encoding import without_escapes
+from zero_memory.text.encoding import without_escapes
 
 _DETAIL_LENGTH = 600
 _TIME = r"(?:\d{4}-\d\d-\d\d[T ])?\d\d:\d\d:\d\d[\d.,:+Z-]{0,16}"

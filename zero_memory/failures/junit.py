@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from zero_memory.errors import UnreadableError
 from zero_memory.failures.language import ReportedCase, Tally
 from zero_memory.failures.languages import LANGUAGES
-from zero_memory.model.encoding import NOT_IN_XML, without_escapes
+from zero_memory.text.encoding import NOT_IN_XML, without_escapes
 
 if TYPE_CHECKING:
     from xml.etree.ElementTree import Element

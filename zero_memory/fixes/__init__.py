@@ -1,1 +1,1 @@
-"""A fix as code: what it added and took away, where that is now, and the fixes in git's history."""
+"""The known fixes, from cases and git's history, and the questions that are asked of them."""

@@ -31,7 +31,7 @@ CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value);
 PRAGMA user_version = 1;
 COMMIT;
 """
-_PATIENCE_SECONDS = 20
+_TIMEOUT_SECONDS = 20
 # A fix was made in another file. So much of it must be here before it is worth reading.
 _SHARE_FROM_ELSEWHERE = 0.25
 
@@ -59,7 +59,7 @@ class FixCache:
 
     def __init__(self, folder: Path, language: str) -> None:
         self.path = folder / f"fixes-{VERSION}-{language}.sqlite"
-        self._connection = sqlite3.connect(self.path, _PATIENCE_SECONDS, isolation_level=None)
+        self._connection = sqlite3.connect(self.path, _TIMEOUT_SECONDS, isolation_level=None)
         try:
             self._connection.executescript("PRAGMA synchronous = 1; PRAGMA cache_size = -64000")
             if not self.value("PRAGMA user_version"):

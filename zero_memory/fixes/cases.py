@@ -9,11 +9,11 @@ from zero_memory.errors import UnreadableError
 from zero_memory.fixes.cache import CacheEntry, FixCache, file_name
 from zero_memory.fixes.history import History
 from zero_memory.index import labels
-from zero_memory.model.encoding import unix_lines
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.records.catalog import Catalog
 from zero_memory.system.files import read_bytes
+from zero_memory.text.encoding import unix_lines
 
 if TYPE_CHECKING:
     from zero_memory.fixes.fix import Code
@@ -51,7 +51,7 @@ class Cases:
         filed = {row[0] for row in self._cache.rows("SELECT name FROM fixes WHERE is_case")}
         if not (new := [version for version in self.versions if version not in filed]):
             return
-        if self._catalog.is_hurried and len(new) > _FEW_CASES:
+        if self._catalog.allows_stale and len(new) > _FEW_CASES:
             self._catalog.history_is_behind = True
             return
         from zero_memory.fixes.fix import keys_by_file

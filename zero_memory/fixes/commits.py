@@ -20,14 +20,14 @@ from zero_memory.fixes.trees import LARGEST_FILE, GitTree, as_text
 from zero_memory.git.patches import FilePatch, Hunk, read_patch
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.weights import term_weights
-from zero_memory.model import dates, markdown
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 from zero_memory.model.record import Record, in_key_order
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.vocabulary import COMMIT
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.syntax.languages import is_known_language
 from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, is_run, role_of
 from zero_memory.syntax.suites import tests_in
+from zero_memory.text import dates, markdown
 
 # No line of a diff or of a message starts with these bytes.
 _BOUNDARY = b"\n\0\1"

@@ -12,14 +12,14 @@ from zero_memory.fixes.trees import LARGEST_FILE, as_text
 from zero_memory.git import Blobs
 from zero_memory.git.patches import FilePatch, applied
 from zero_memory.matching.edits import Edit, edits_between, edits_in_fragment, essentials
-from zero_memory.model import markdown
 from zero_memory.model.fixes import Finding, FixStatus
 from zero_memory.model.record import Record
-from zero_memory.model.redaction import MARK, Redactor
 from zero_memory.model.signature import Signature
+from zero_memory.redaction.redactor import MARK, Redactor
 from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, role_of
 from zero_memory.syntax.source import WHOLE_FILE, short_name
 from zero_memory.syntax.suites import test_bodies, test_name, tests_in
+from zero_memory.text import markdown
 
 _NO_STORY = re.compile(r"(?i)# .*|(?:close|fix|resolve|ref|see)\w*:? +\S*[#/]\d+\.?")
 _MOST_HUNKS = 40

@@ -61,14 +61,12 @@ class History:
         elif timeout == 0:
             self.is_behind = True
         else:
-            from zero_memory.system.lock import PATIENCE_SECONDS, locked
+            from zero_memory.system.lock import TIMEOUT_SECONDS, locked
 
             deadline = time.monotonic() + timeout if timeout else None
             try:
                 # Whoever comes second waits, and then finds little left to read.
-                with locked(
-                    self._cache.path.with_name("history.lock"), timeout or PATIENCE_SECONDS
-                ):
+                with locked(self._cache.path.with_name("history.lock"), timeout or TIMEOUT_SECONDS):
                     self._read([row[0] for row in self._cache.rows(unread, -1)], deadline)
             except BusyError:
                 self.is_behind = True

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from zero_memory import git
 from zero_memory.git import repository
 from zero_memory.model.fixes import INTENT_TRAILER
-from zero_memory.model.markdown import one_line
+from zero_memory.text.markdown import one_line
 
 _TRAILER = re.compile(rf"(?im)^[ \t*]*{INTENT_TRAILER}:[ \t]*\[?([\w.-]+)\]?[ \t:,-]*(.*)$")
 _REVERTS = re.compile(r"(?i)\bThis reverts\s+commit\s+([0-9a-f]{7,64})\b")
@@ -40,7 +40,7 @@ def is_revert(message: str) -> bool:
 
 
 def intents_in(root: Path, message: str, place: str) -> list[Intent]:
-    from zero_memory.model.redaction import Redactor
+    from zero_memory.redaction.redactor import Redactor
 
     found = [
         Intent(

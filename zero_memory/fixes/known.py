@@ -91,7 +91,7 @@ class KnownFixes:
         if not self.uses_history:
             return []
         history = self.history
-        history.follow(0 if self.catalog.is_hurried else timeout)
+        history.follow(0 if self.catalog.allows_stale else timeout)
         self.catalog.history_is_behind = history.is_behind
         gaps = (
             (history.is_shallow, _SHALLOW),

@@ -7,9 +7,9 @@ from zero_memory.errors import NotFoundError
 from zero_memory.fixes.known import SEARCH_TIMEOUT, KnownFixes, with_fixes
 from zero_memory.model.fixes import FixStatus, Shown
 from zero_memory.model.record import Record, is_commit_id
-from zero_memory.model.redaction import Redactor
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import locate
 
 _LINES_BEFORE, _LINES_AFTER = 4, 7

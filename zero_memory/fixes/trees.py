@@ -9,8 +9,8 @@ from pathlib import Path
 
 from zero_memory import git
 from zero_memory.git import repository
+from zero_memory.limits import MIB
 from zero_memory.matching.trees import Tree
-from zero_memory.model.limits import MIB
 from zero_memory.store import project_files
 
 LARGEST_FILE = 4 * MIB

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import IO, cast
 
 from zero_memory.git.commands import failure, lacks_object, start
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 
 _LARGEST_BLOB = 64 * MIB
 _FILE_MODES = (b"100644", b"100755")

@@ -15,7 +15,7 @@ from zero_memory.index.weights import term_weights
 from zero_memory.model.record import Record, digest
 from zero_memory.store import status
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system.statuses import name_hash
+from zero_memory.system.stat_scan import name_hash
 
 File = tuple[Store, str]
 """A store, and the id of a record in it."""

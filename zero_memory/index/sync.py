@@ -20,8 +20,8 @@ from zero_memory.index.whoosh_index import WhooshIndex
 from zero_memory.store import status
 from zero_memory.store.status import read_stamp
 from zero_memory.store.store import Store
-from zero_memory.system.lock import PATIENCE_SECONDS, locked
-from zero_memory.system.statuses import EarlyScan, has_begun_early
+from zero_memory.system.lock import TIMEOUT_SECONDS, locked
+from zero_memory.system.stat_scan import EarlyScan, has_begun_early
 
 _HURRIED_SECONDS = 0.3
 _HURRIED_FILES = 250
@@ -57,14 +57,14 @@ class SyncedIndex:
     """
 
     def __init__(
-        self, stores: Sequence[Store], language: str, feedback: Feedback, hurried: bool = False
+        self, stores: Sequence[Store], language: str, feedback: Feedback, allow_stale: bool = False
     ) -> None:
-        """When `hurried`, long work is left undone, and `is_behind` says so."""
+        """When `allow_stale`, long work is left undone, and `is_behind` says so."""
         self.language = language
         self.is_behind = False
         self.without_record: list[str] = []
         """The first store's folders that held no record at the last scan."""
-        self._hurried = hurried
+        self._allow_stale = allow_stale
         self._stores = stores
         self._feedback = feedback
         self._analyzer = Analyzer(language)
@@ -146,7 +146,7 @@ class SyncedIndex:
             self.expire()
 
     def _locked(self) -> AbstractContextManager[None]:
-        return locked(self._lock, _HURRIED_SECONDS if self._hurried else PATIENCE_SECONDS)
+        return locked(self._lock, _HURRIED_SECONDS if self._allow_stale else TIMEOUT_SECONDS)
 
     def _current(self) -> Snapshot:
         asked = time.monotonic()
@@ -199,7 +199,7 @@ class SyncedIndex:
                 latest = self._whoosh.snapshot()
                 return self._apply(difference if latest is snapshot else self._scan(latest))
         except BusyError:
-            if not self._hurried:
+            if not self._allow_stale:
                 raise
             return self._whoosh.snapshot()
 
@@ -262,7 +262,7 @@ class SyncedIndex:
         return self._whoosh.snapshot()
 
     def _commit(self, removed: Collection[int], added: Sequence[File]) -> None:
-        if self._hurried and len(added) > _HURRIED_FILES:
+        if self._allow_stale and len(added) > _HURRIED_FILES:
             self.is_behind = True
             raise BusyError("The index is being built. Try again in a moment.")
         if len(added) > _HURRIED_FILES:
@@ -271,7 +271,7 @@ class SyncedIndex:
             commit_in_parts(self._whoosh, removed, added, self.language, self._feedback)
         else:
             entries = schema.read_entries(self._feedback.track(added, "Indexing"), self._analyzer)
-            self._whoosh.commit(removed, entries, _HURRIED_FILES if self._hurried else None)
+            self._whoosh.commit(removed, entries, _HURRIED_FILES if self._allow_stale else None)
 
     def _rebuild(self) -> Snapshot:
         self.expire()

@@ -8,9 +8,9 @@ from typing import Any
 
 import pytest
 
+from zero_memory.briefs import brief
 from zero_memory.errors import ZeroMemoryError
 from zero_memory.memory import Memory
-from zero_memory.model.briefs import brief
 
 _HEADING = "seen before"
 

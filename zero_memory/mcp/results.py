@@ -12,10 +12,10 @@ from mcp.types import CallToolResult, TextContent
 from zero_memory.errors import ZeroMemoryError
 from zero_memory.model.fixes import Finding
 from zero_memory.model.hits import Hit, Hits
-from zero_memory.model.markdown import one_line
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.settable import Parameter
 from zero_memory.model.vocabulary import COMMIT, WORK
+from zero_memory.text.markdown import one_line
 
 P = ParamSpec("P")
 Tool = Callable[..., Fields]

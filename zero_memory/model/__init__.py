@@ -1,1 +1,1 @@
-"""Records, their file format and redaction. Nothing here does I/O."""
+"""The types that the packages and the adapters share. No I/O."""

@@ -8,10 +8,10 @@ from functools import partial
 from typing import Any, NamedTuple, TypedDict
 
 from zero_memory.errors import InvalidInputError
-from zero_memory.model import dates
 from zero_memory.model.record import Record
 from zero_memory.model.settable import Parameter
 from zero_memory.model.vocabulary import OUTCOME, OUTCOMES, PERSONAL, SCOPE, SCOPES, TYPE, TYPES
+from zero_memory.text import dates
 
 OneOrMany = str | Iterable[str] | None
 

@@ -7,8 +7,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from zero_memory.model import dates, markdown
 from zero_memory.model.vocabulary import BUG_TYPES, COMMIT, PROJECT, topic_key
+from zero_memory.text import dates, markdown
 
 if TYPE_CHECKING:
     from zero_memory.model.proof import Proof, Strength

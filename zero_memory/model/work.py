@@ -5,9 +5,9 @@ import time
 from dataclasses import dataclass, field
 from typing import Any
 
-from zero_memory.model import dates
 from zero_memory.model.proof import Event
 from zero_memory.model.record import Fields, short_id
+from zero_memory.text import dates
 
 OPEN, IN_PROGRESS, RESOLVED = STATUSES = ("OPEN", "IN_PROGRESS", "RESOLVED")
 # How Work is marked where it is shown among records.

@@ -1,1 +1,1 @@
-"""Finding records again: ranking, snippets and the context pack."""
+"""Answers a question with all that knows of it: search, history, evidence and open Work."""

@@ -10,7 +10,7 @@ from zero_memory.fixes.pasted_diff import is_diff
 from zero_memory.model.answers import Answer
 from zero_memory.model.fixes import CheckReport, Findings
 from zero_memory.model.hits import Hits
-from zero_memory.recall import symptom
+from zero_memory.search import symptom
 
 # Only the disk can tell whether it is a place. This keeps plain words from being looked up there.
 _MAY_BE_PLACE = re.compile(r"[^\n]{0,300}[./\\:]\S{1,200}")

@@ -6,26 +6,26 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Protocol, TypeVar
 
+from zero_memory.briefs import drift
 from zero_memory.errors import GitError
 from zero_memory.index.corpus import Corpus
 from zero_memory.model.answers import Answer
-from zero_memory.model.briefs import drift
 from zero_memory.model.filters import Filters, project_names
 from zero_memory.model.fixes import FixStatus
 from zero_memory.model.hits import Hit, Hits, Reason
 from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import COMMIT
-from zero_memory.recall import by_name, symptom
-from zero_memory.recall.confidence import is_about, is_relevant
-from zero_memory.recall.search import SearchRequest, find
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.lookup import case_of
+from zero_memory.search import by_name, symptom
+from zero_memory.search.confidence import is_about, is_relevant
+from zero_memory.search.search import SearchRequest, find
 from zero_memory.store.locate import project_root
 
 if TYPE_CHECKING:
+    from zero_memory.context.pack import Context
     from zero_memory.fixes.known import KnownFixes
-    from zero_memory.recall.context import Context
-    from zero_memory.recall.evidence import Weighed
+    from zero_memory.recurrence.evidence import Weighed
 
 T = TypeVar("T")
 _MOST_COMMITS = 10
@@ -88,7 +88,7 @@ class Finder:
             ids = [*catalog.index.without_record(), *reopened]
         if not any(os.path.exists(f"{catalog.shared.cases}/{name}/work.md") for name in ids):
             return []
-        from zero_memory.recall import open_work
+        from zero_memory.search import open_work
 
         records = open_work.unfinished(catalog.shared, ids, with_failures=bool(asked.signature))
         if not (records and request.filters.may_pass("case")):
@@ -102,7 +102,7 @@ class Finder:
             found = found or [Hit(**vars(record), score=1.0) for record in named]
         if not (asked.signature or asked.is_output):
             return found
-        from zero_memory.recall.evidence import weigh
+        from zero_memory.recurrence.evidence import weigh
 
         verdicts = self._ask_fixes(partial(weigh, symptom=asked, suspects=records, blames=False))
         return _judged(found, verdicts, puts_first=True)[:_MOST_WORK]
@@ -112,8 +112,8 @@ class Finder:
 
     def dismiss(self, name: str, failure: str, *, undo: bool) -> Record:
         from zero_memory.fixes.showing import show
-        from zero_memory.recall.dismissals import Dismissals
-        from zero_memory.recall.open_work import unfinished
+        from zero_memory.recurrence.dismissals import Dismissals
+        from zero_memory.search.open_work import unfinished
 
         store = self._catalog.shared
         work = unfinished(store, (each for each in store.ids() if name and each.startswith(name)))
@@ -133,14 +133,14 @@ class Finder:
         return self._ask_fixes(lambda known: list(map(known.status_of, records)))
 
     def context(self, filters: Filters, task: str, budget: int, limit: int | None) -> "Context":
-        from zero_memory.recall import context
+        from zero_memory.context import pack
 
         own = self._catalog.config.project
         name = next(iter(filters.projects), "all repositories" if self._team else own)
         search = SearchRequest(
-            symptom.from_report(task), filters, context.TASK_MATCHES, gate=is_relevant
+            symptom.from_report(task), filters, pack.TASK_MATCHES, gate=is_relevant
         )
-        request = context.ContextRequest(
+        request = pack.ContextRequest(
             name,
             filters,
             project_names(own, own),
@@ -150,7 +150,7 @@ class Finder:
             self._since_then,
             self._work_for_context(search if task.strip() else None, filters),
         )
-        return self._index.query(lambda corpus: context.build_context(corpus, request))
+        return self._index.query(lambda corpus: pack.build_context(corpus, request))
 
     def _find(self, request: SearchRequest) -> Hits:
         question = partial(find, request=request)
@@ -159,7 +159,7 @@ class Finder:
         return Hits(self._catalog.index.search(question))
 
     def _work_for_context(self, task: SearchRequest | None, filters: Filters) -> Sequence[Record]:
-        from zero_memory.recall import open_work
+        from zero_memory.search import open_work
 
         if self._team or not filters.may_pass("case"):
             return []
@@ -188,7 +188,7 @@ class Finder:
         lists = (found, found.history, found.open_work)
         if not any(hit.strong for hits in lists for hit in hits):
             return
-        from zero_memory.recall.dismissals import Dismissals
+        from zero_memory.recurrence.dismissals import Dismissals
 
         dismissals, asked = Dismissals(self._catalog.shared), request.symptom
         for hits in lists:
@@ -206,7 +206,7 @@ class Finder:
         asked = request.symptom
         if not (asked.signature or asked.is_output):
             return found
-        from zero_memory.recall.evidence import weigh
+        from zero_memory.recurrence.evidence import weigh
 
         suspects: list[Record] = list(found)
         if recalls and (keys := asked.signature.weighted_keys()):
@@ -284,7 +284,7 @@ def _may_be_commit(request: SearchRequest) -> bool:
 def _with_history(records: Hits, request: SearchRequest, known: "KnownFixes") -> Hits:
     """A commit that has a record is shown once, as the record."""
     from zero_memory.fixes.known import SEARCH_TIMEOUT
-    from zero_memory.recall.commit_corpus import CommitCorpus
+    from zero_memory.search.commit_corpus import CommitCorpus
 
     for gap in known.read_history(SEARCH_TIMEOUT):
         known.catalog.feedback.warn(gap)

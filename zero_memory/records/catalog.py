@@ -35,13 +35,13 @@ class Indexes:
         config: Callable[[], StoreConfig],
         feedback: Feedback,
         semantic: bool | None,
-        hurried: bool,
+        allow_stale: bool,
     ) -> None:
         self._stores = stores
         self._config = config
         self._feedback = feedback
         self._semantic = semantic
-        self._hurried = hurried
+        self._allow_stale = allow_stale
         self._opening = threading.Lock()
         self._reported_unreadable = 0
         self._text: SyncedIndex | None = None
@@ -131,7 +131,7 @@ class Indexes:
         language = self._config().language
         with self._opening:
             if self._text is None or self._text.language != language:
-                self._text = SyncedIndex(self._stores, language, self._feedback, self._hurried)
+                self._text = SyncedIndex(self._stores, language, self._feedback, self._allow_stale)
             return self._text
 
 
@@ -139,15 +139,19 @@ class Catalog:
     """What every operation starts from. `lookup` finds records in it, and `writer` changes them."""
 
     def __init__(
-        self, root: Path, feedback: Feedback, semantic: bool | None = None, hurried: bool = False
+        self,
+        root: Path,
+        feedback: Feedback,
+        semantic: bool | None = None,
+        allow_stale: bool = False,
     ) -> None:
         self.feedback = feedback
         self.personal = Store.personal()
         self.shared = self.personal if root == self.personal.root else Store(root)
         self.stores = list(dict.fromkeys([self.shared, self.personal]))
-        self.is_hurried = hurried
+        self.allows_stale = allow_stale
         self.history_is_behind = False
-        self.index = Indexes(self.stores, lambda: self.config, feedback, semantic, hurried)
+        self.index = Indexes(self.stores, lambda: self.config, feedback, semantic, allow_stale)
         self._config: tuple[object, StoreConfig] | None = None
 
     @property

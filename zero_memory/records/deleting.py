@@ -4,16 +4,16 @@ import sys
 from contextlib import suppress
 
 from zero_memory.errors import NotFoundError, StoreError, UnreadableError
+from zero_memory.formats.record_file import parse_record
 from zero_memory.model.record import Record
-from zero_memory.model.record_file import parse_record
 from zero_memory.model.results import Saved
 from zero_memory.model.vocabulary import topic_key
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
-from zero_memory.records.change import changing
 from zero_memory.records.draft import Draft
 from zero_memory.records.lookup import holds_record
 from zero_memory.records.saving import require_free_topic
+from zero_memory.records.transaction import changing
 from zero_memory.records.work_files import WORK_NAME, holds_work
 from zero_memory.records.writer import subject
 from zero_memory.store import history, status

@@ -9,21 +9,21 @@ from pathlib import Path
 
 from zero_memory import git
 from zero_memory.errors import UnreadableError
+from zero_memory.formats.document import CONFLICT_REMEDY
 from zero_memory.git import repository
-from zero_memory.model import conflicts
-from zero_memory.model.document import CONFLICT_REMEDY
-from zero_memory.model.encoding import decode
 from zero_memory.model.record import Record
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import topic_key
 from zero_memory.records.catalog import Catalog
-from zero_memory.records.change import changing
 from zero_memory.records.proof_check import folder_problems
+from zero_memory.records.transaction import changing
 from zero_memory.records.uncommitted import uncommitted_lines
 from zero_memory.records.work_files import WORK_NAME, session_file, session_ids
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history, locate
 from zero_memory.store.store import RECORD_NAME, Store
+from zero_memory.text import conflicts
+from zero_memory.text.encoding import decode
 
 _README = "readme.md"
 

@@ -6,9 +6,9 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zero_memory.errors import InvalidInputError, LimitError
+from zero_memory.limits import RECORD_BYTES
 from zero_memory.model import vocabulary
 from zero_memory.model.filters import OneOrMany, many
-from zero_memory.model.limits import RECORD_BYTES
 from zero_memory.model.record import Fields, Record, is_empty
 from zero_memory.model.settable import BY_ARGUMENT
 from zero_memory.store import locate, project_files

@@ -2,17 +2,18 @@
 
 from collections import Counter
 
+from zero_memory.formats.document import with_line_ends_of
+from zero_memory.formats.edits import Clash, ClashError, Form, has_section
+from zero_memory.formats.record_file import as_section, from_section, section_digest
 from zero_memory.git.merging import merged
-from zero_memory.model import markdown, vocabulary
-from zero_memory.model.document import with_line_ends_of
-from zero_memory.model.edits import Clash, ClashError, Form, has_section
+from zero_memory.model import vocabulary
 from zero_memory.model.record import SECTION_KEYS, Fields, Record
-from zero_memory.model.record_file import as_section, from_section, section_digest
 from zero_memory.model.results import Saved
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import Draft, check_text
 from zero_memory.records.writer import subject, writing
+from zero_memory.text import markdown
 
 
 def edit(

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from zero_memory.errors import NotFoundError, UnreadableError
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields, checksum
 from zero_memory.model.results import Problem
 from zero_memory.records import lookup, work_files

@@ -4,16 +4,17 @@ from pathlib import Path
 
 from zero_memory.config import StoreConfig, checked_language
 from zero_memory.errors import ConflictError, InvalidInputError
-from zero_memory.model import markdown, vocabulary
+from zero_memory.model import vocabulary
 from zero_memory.model.record import SECTION_KEYS, SETTLING_KEYS, Record, fingerprint
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.results import Action, Saved
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
-from zero_memory.records.change import changing
 from zero_memory.records.draft import Draft
+from zero_memory.records.transaction import changing
 from zero_memory.records.writer import Writer, stale, subject, writing
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store.store import Store
+from zero_memory.text import markdown
 
 # Where a statement was made is no part of it: repeating it elsewhere changes nothing.
 _CIRCUMSTANCES = ("session_id", "source", "commit", "created", "project")

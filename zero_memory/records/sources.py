@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from zero_memory.errors import UnreadableError
 from zero_memory.index import labels
-from zero_memory.model import dates
 from zero_memory.model.record import Fields, Record, checksum, fingerprint, source_digest
 from zero_memory.model.vocabulary import OUTCOME, PROJECT
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import history
 from zero_memory.store.store import Store
+from zero_memory.text import dates
 
 # What became of an item. Any other result is the reason why it was skipped.
 CREATED, UPDATED, UNCHANGED = "created", "updated", "unchanged"
@@ -131,7 +131,7 @@ class Matcher:
         if not known.text("source").startswith("adr:"):
             return True
         if not said and known.text("source_version") == checksum(file)[:12]:
-            from zero_memory.model import adr
+            from zero_memory.formats import adr
 
             return not adr.is_first_reading(known, file)
         # Format 1's capture wrote a new `source_version` and no digest, so the history must tell.

@@ -12,10 +12,10 @@ from pathlib import Path
 from zero_memory import git
 from zero_memory.errors import UnreadableError
 from zero_memory.git import repository
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import is_commit_id
-from zero_memory.model.redaction import MARK
 from zero_memory.model.results import Problem
+from zero_memory.redaction.redactor import MARK
 from zero_memory.store import project_files
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system.files import read_bytes

@@ -5,10 +5,10 @@ from contextlib import suppress
 from typing import Any
 
 from zero_memory.errors import UnreadableError
+from zero_memory.formats.document import CONFLICT_REMEDY, Document
+from zero_memory.formats.record_file import typed_entry
 from zero_memory.model import work
-from zero_memory.model.document import CONFLICT_REMEDY, Document
 from zero_memory.model.record import Fields, digest
-from zero_memory.model.record_file import typed_entry
 from zero_memory.model.vocabulary import squeeze
 from zero_memory.model.work import Session, Work
 from zero_memory.store import history

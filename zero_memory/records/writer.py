@@ -6,10 +6,17 @@ from contextlib import contextmanager
 from typing import Any
 
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
-from zero_memory.model import dates, document, markdown, vocabulary
-from zero_memory.model.edits import has_section
-from zero_memory.model.encoding import decode
-from zero_memory.model.limits import ATTACHMENT_BYTES, RECORD_BYTES
+from zero_memory.formats import document
+from zero_memory.formats.edits import has_section
+from zero_memory.formats.record_file import (
+    RecordFile,
+    as_section,
+    from_section,
+    parse_record,
+    section_digests,
+)
+from zero_memory.limits import ATTACHMENT_BYTES, RECORD_BYTES
+from zero_memory.model import vocabulary
 from zero_memory.model.record import (
     LIST_SECTIONS,
     SECTION_KEYS,
@@ -19,22 +26,17 @@ from zero_memory.model.record import (
     is_empty,
     source_digest,
 )
-from zero_memory.model.record_file import (
-    RecordFile,
-    as_section,
-    from_section,
-    parse_record,
-    section_digests,
-)
-from zero_memory.model.redaction import Redactor
 from zero_memory.records import sources
 from zero_memory.records.catalog import Catalog
-from zero_memory.records.change import Change, changing
 from zero_memory.records.draft import check_text
 from zero_memory.records.sources import CREATED, DELETED, DIFFERS, UNCHANGED, UPDATED, Outcome
+from zero_memory.records.transaction import Transaction, changing
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system import files
+from zero_memory.text import dates, markdown
+from zero_memory.text.encoding import decode
 
 _SUBJECT_WIDTH = 56
 
@@ -66,7 +68,7 @@ def subject(verb: str, title: str) -> str:
 class Writer:
     """In a dry run, each operation returns what it would have written."""
 
-    def __init__(self, catalog: Catalog, change: Change, dry_run: bool) -> None:
+    def __init__(self, catalog: Catalog, change: Transaction, dry_run: bool) -> None:
         self.change = change
         self.store = change.store
         self._dry_run = dry_run

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, checksum, is_commit_id
 
 if TYPE_CHECKING:

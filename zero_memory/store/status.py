@@ -7,7 +7,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import statuses
+from zero_memory.system import stat_scan
 
 RESCAN_SECONDS = 1.5
 """For how long a running program trusts a scan, unless `zero` itself writes."""
@@ -47,22 +47,22 @@ class Scan(NamedTuple):
 
 
 def of_record(store: Store, record_id: str) -> int:
-    status = statuses.status_of(f"{store.cases}/{record_id}", RECORD_NAME)
-    return statuses.status_hash(statuses.name_hash(store.scope, record_id), status)
+    status = stat_scan.status_of(f"{store.cases}/{record_id}", RECORD_NAME)
+    return stat_scan.status_hash(stat_scan.name_hash(store.scope, record_id), status)
 
 
 def scan(store: Store, name: str = RECORD_NAME) -> Scan:
     """The file of this name in every folder."""
-    return Scan(*statuses.scan(str(store.unlinked_cases()), name, store.scope))
+    return Scan(*stat_scan.scan(str(store.unlinked_cases()), name, store.scope))
 
 
-def scan_in_background(store: Store) -> statuses.EarlyScan | None:
-    return statuses.early_scan(str(store.cases), RECORD_NAME, store.scope, may_fork=False)
+def scan_in_background(store: Store) -> stat_scan.EarlyScan | None:
+    return stat_scan.early_scan(str(store.cases), RECORD_NAME, store.scope, may_fork=False)
 
 
-def take_early_scan(store: Store) -> statuses.EarlyScan | None:
+def take_early_scan(store: Store) -> stat_scan.EarlyScan | None:
     """The one that the command began with, if it is recent and `zero` has not written since."""
-    early = statuses.take_early(str(store.unlinked_cases()), RECORD_NAME, store.scope)
+    early = stat_scan.take_early(str(store.unlinked_cases()), RECORD_NAME, store.scope)
     if early and time.monotonic() - early.time < RESCAN_SECONDS:
         return early if early.parent_changed == store.root.stat().st_mtime_ns else None
     return None

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 from zero_memory.config import StoreConfig
 from zero_memory.errors import StoreError, UnreadableError
-from zero_memory.model.limits import RECORD_BYTES
+from zero_memory.limits import RECORD_BYTES
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
 from zero_memory.store import locate
-from zero_memory.system import files, folders, statuses
+from zero_memory.system import files, folders, stat_scan
 
 if TYPE_CHECKING:
-    from zero_memory.model.record_file import RecordFile
+    from zero_memory.formats.record_file import RecordFile
 
 RECORD_NAME = "final-classification.md"
 _UNSAFE_PART = re.compile(r"\.{0,2}|\.git|.*[\\/\x00].*|[A-Za-z]:.*", re.IGNORECASE | re.DOTALL)
@@ -75,14 +75,14 @@ class Store:
 
     def ids(self) -> list[str]:
         """Every folder under `cases/`, whether or not it holds a record."""
-        return statuses.subfolders(str(self.unlinked_cases()))
+        return stat_scan.subfolders(str(self.unlinked_cases()))
 
     def read_bytes(self, record_id: str, relative: str = RECORD_NAME) -> bytes:
         return files.read_bytes(self.path(record_id, relative), RECORD_BYTES)
 
     def read(self, record_id: str, relative: str = RECORD_NAME) -> "RecordFile":
         """Raises FileNotFoundError or UnreadableError."""
-        from zero_memory.model.record_file import parse_record
+        from zero_memory.formats.record_file import parse_record
 
         path = self.path(record_id, relative)
         try:

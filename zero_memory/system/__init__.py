@@ -1,1 +1,1 @@
-"""The machine: files, locks, the user's folders, processes and git. It knows of no store."""
+"""The machine: files, locks, the user's folders and processes. It knows of no store."""

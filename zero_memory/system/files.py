@@ -7,7 +7,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 
 TEMPORARY_SUFFIX = ".zero-tmp"
 

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from zero_memory.errors import BusyError
 
-PATIENCE_SECONDS = 300.0
+TIMEOUT_SECONDS = 300.0
 _POLL_SECONDS = 0.01
 
 
 @contextmanager
-def locked(path: Path, timeout: float = PATIENCE_SECONDS) -> Iterator[None]:
+def locked(path: Path, timeout: float = TIMEOUT_SECONDS) -> Iterator[None]:
     import filelock
 
     lock = filelock.FileLock(path)

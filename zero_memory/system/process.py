@@ -13,7 +13,7 @@ from typing import BinaryIO, NamedTuple
 
 from zero_memory import git
 from zero_memory.errors import CannotRunError, InvalidInputError
-from zero_memory.model.encoding import LogBuffer
+from zero_memory.text.encoding import LogBuffer
 
 Streams = tuple[BinaryIO, BinaryIO]
 NOT_EXECUTABLE, NOT_FOUND = SHELL_CANNOT_RUN = (126, 127)

@@ -12,14 +12,14 @@ from functools import cache, cached_property
 
 from zero_memory import git
 from zero_memory.errors import UnreadableError
+from zero_memory.formats.record_file import parse_record
 from zero_memory.git import repository
 from zero_memory.index.postgres.rows import storable
 from zero_memory.index.postgres.writer import Lineage
-from zero_memory.model import dates
 from zero_memory.model.record import Fields, Record, digest, is_commit_id
-from zero_memory.model.record_file import parse_record
 from zero_memory.store import history, locate
 from zero_memory.store.store import RECORD_NAME, Store
+from zero_memory.text import dates
 
 _COMMITS_READ = 50
 

@@ -11,14 +11,14 @@ from zero_memory.index.postgres import schema, writer
 from zero_memory.index.postgres.connection import Connection, transaction
 from zero_memory.index.postgres.corpus import TeamCorpus
 from zero_memory.index.snapshot import Snapshot
-from zero_memory.model import dates
 from zero_memory.model.filters import Filters
 from zero_memory.model.record import Fields, Record
-from zero_memory.model.redaction import Redactor, describe
 from zero_memory.model.vocabulary import PROJECT
 from zero_memory.records.catalog import Catalog
+from zero_memory.redaction.redactor import Redactor, describe
 from zero_memory.store import locate
 from zero_memory.team.plan import Clone, Plan, make_plan
+from zero_memory.text import dates
 
 T = TypeVar("T")
 

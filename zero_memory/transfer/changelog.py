@@ -10,11 +10,11 @@ from textwrap import dedent, indent
 from typing import NamedTuple
 from unicodedata import normalize
 
-from zero_memory.model import dates, markdown
-from zero_memory.model.encoding import without_escapes
 from zero_memory.model.record import Fields, digest
 from zero_memory.model.vocabulary import squeeze
 from zero_memory.records.sources import Sourced
+from zero_memory.text import dates, markdown
+from zero_memory.text.encoding import without_escapes
 
 UNRELEASED = "unreleased"
 _TITLE_WIDTH = 120

@@ -7,14 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model import dates, markdown
-from zero_memory.model.encoding import decode
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 from zero_memory.model.record import Fields, digest
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PERSONAL, PROJECT, TYPE, nearest_type, topic_key
 from zero_memory.records.sources import Sourced
 from zero_memory.system.files import read_bytes
+from zero_memory.text import dates, markdown
+from zero_memory.text.encoding import decode
 from zero_memory.transfer.incoming import Batch, ReadOptions
 from zero_memory.transfer.rows import Row, parse_json, read_rows
 

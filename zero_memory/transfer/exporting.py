@@ -8,9 +8,9 @@ from pathlib import Path
 
 from zero_memory.config import FORMAT
 from zero_memory.errors import ConflictError, UnreadableError
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.formats.record_file import RecordFile, parse_record
+from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Fields
-from zero_memory.model.record_file import RecordFile, parse_record
 from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.model.work import RESOLVED
 from zero_memory.records.catalog import Catalog

@@ -4,10 +4,10 @@ import re
 from pathlib import Path
 
 from zero_memory.errors import InvalidInputError, NotFoundError, UnreadableError
-from zero_memory.model.encoding import GUESSED, decode_in_pieces
-from zero_memory.model.limits import IMPORT_BYTES
+from zero_memory.limits import IMPORT_BYTES
 from zero_memory.store import locate
 from zero_memory.system import files
+from zero_memory.text.encoding import GUESSED, decode_in_pieces
 from zero_memory.transfer import (
     changelog,
     engram,

@@ -5,11 +5,11 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from zero_memory.model.dates import DateOrder
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PROJECT
 from zero_memory.records.sources import Sourced
+from zero_memory.text.dates import DateOrder
 
 
 class ReadOptions(NamedTuple):

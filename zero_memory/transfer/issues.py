@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from zero_memory.model import markdown
 from zero_memory.model.record import Fields
 from zero_memory.model.vocabulary import DEFAULT_TYPE, PERSONAL, PROJECT
 from zero_memory.records.sources import COMMENTS, Sourced
+from zero_memory.text import markdown
 from zero_memory.transfer.bug_reports import reads_as_bug
 from zero_memory.transfer.incoming import Batch
 from zero_memory.transfer.tracker_words import (

@@ -6,16 +6,17 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from zero_memory.errors import UnreadableError
+from zero_memory.formats import adr
+from zero_memory.formats.document import CONFLICT_REMEDY, Document
 from zero_memory.git import repository
-from zero_memory.model import adr, conflicts
-from zero_memory.model.document import CONFLICT_REMEDY, Document
-from zero_memory.model.encoding import decode, unix_lines
-from zero_memory.model.limits import MIB, RECORD_BYTES
+from zero_memory.limits import MIB, RECORD_BYTES
 from zero_memory.model.record import digest
 from zero_memory.model.results import Problem
 from zero_memory.records.sources import Sourced
 from zero_memory.store import locate
 from zero_memory.system import files
+from zero_memory.text import conflicts
+from zero_memory.text.encoding import decode, unix_lines
 from zero_memory.transfer import changelog, notes
 from zero_memory.transfer.incoming import Batch, ReadOptions
 

@@ -7,13 +7,13 @@ from typing import Any
 from urllib.parse import unquote
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model import markdown
-from zero_memory.model.document import Document
-from zero_memory.model.encoding import decode, unix_lines
+from zero_memory.formats.document import Document
+from zero_memory.formats.record_file import typed
 from zero_memory.model.record import Fields
-from zero_memory.model.record_file import typed
 from zero_memory.model.vocabulary import PERSONAL, PROJECT, nearest_type
 from zero_memory.records.sources import Sourced
+from zero_memory.text import markdown
+from zero_memory.text.encoding import decode, unix_lines
 from zero_memory.transfer.rows import Row
 
 _PERSONAL_TYPES = ("user", "feedback")

@@ -7,7 +7,7 @@ from typing import Any
 
 from zero_memory.config import FORMAT, StoreConfig
 from zero_memory.errors import UnreadableError
-from zero_memory.model import document
+from zero_memory.formats import document
 from zero_memory.model.record import COMPUTED_KEYS, Fields, in_key_order
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import PERSONAL, PROJECT

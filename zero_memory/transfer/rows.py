@@ -10,12 +10,12 @@ from itertools import chain, islice
 from typing import Any, NamedTuple, TypeVar
 
 from zero_memory.errors import UnreadableError
-from zero_memory.model import dates
-from zero_memory.model.encoding import unix_lines, without_escapes
-from zero_memory.model.limits import IMPORT_BYTES
+from zero_memory.limits import IMPORT_BYTES
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import squeeze
+from zero_memory.text import dates
+from zero_memory.text.encoding import unix_lines, without_escapes
 from zero_memory.transfer.incoming import Batch
 
 T = TypeVar("T")

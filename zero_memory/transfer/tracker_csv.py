@@ -7,8 +7,8 @@ from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 
 from zero_memory.errors import InvalidInputError, UnreadableError
-from zero_memory.model import dates, markdown
 from zero_memory.model.results import Problem
+from zero_memory.text import dates, markdown
 from zero_memory.transfer.incoming import Batch, ReadOptions
 from zero_memory.transfer.issues import (
     Issue,

@@ -9,7 +9,7 @@ from pydantic import BaseModel
 from starlette.exceptions import HTTPException
 
 from zero_memory.errors import ZeroMemoryError
-from zero_memory.model.edits import ClashError
+from zero_memory.formats.edits import ClashError
 
 _STATUS = {
     "invalid_input": 422,

@@ -10,7 +10,7 @@ from starlette.requests import Request
 from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 from zero_memory.web.errors import error_response
 from zero_memory.web.pages.error_page import wants_page
 from zero_memory.web.pages.templating import page

@@ -1,1 +1,1 @@
-"""Work items, their proof, the cases that they become, and running that proof again."""
+"""Work items: investigations, and the cases that they become."""

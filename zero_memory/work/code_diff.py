@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.git import repository
-from zero_memory.model import dates
-from zero_memory.model.encoding import LogBuffer
-from zero_memory.model.limits import LOG_BYTES, MIB
+from zero_memory.limits import LOG_BYTES, MIB
 from zero_memory.model.record import is_commit_id
 from zero_memory.store import locate
 from zero_memory.syntax.languages import is_known_language
 from zero_memory.syntax.roles import Role, role_of
+from zero_memory.text import dates
+from zero_memory.text.encoding import LogBuffer
 
 _JSON_EXPORT = '{\n  "format": 1,\n  "project"'
 _ENV_FILE = re.compile(r"(?:^|/)\.env[^/]*$|\.env$")

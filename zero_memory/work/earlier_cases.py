@@ -12,11 +12,11 @@ from zero_memory.model.record import Record
 from zero_memory.model.results import Similar
 from zero_memory.model.vocabulary import BUG_TYPES, OUTCOME
 from zero_memory.model.work import DUPLICATE, FINDING, RULED_OUT, Session, Work
+from zero_memory.proof.case_tests import failing_logs
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.work_files import readable_sessions
 from zero_memory.store.store import Store
-from zero_memory.work.subjects import failing_logs
-from zero_memory.work.upkeep import case_to_join
+from zero_memory.upkeep.actions import case_to_join
 
 _ID = re.compile(r"\b[0-9a-f]{8}(?:-[0-9a-f-]+)?\b")
 _MOST_OFFERED = 3

@@ -8,19 +8,19 @@ from typing import NamedTuple
 from zero_memory import git
 from zero_memory.errors import NoProofError
 from zero_memory.failures.reading import read_signature
+from zero_memory.formats.case_text import case_text, dropped_commands, peoples_text, within_a_case
 from zero_memory.git import repository
-from zero_memory.model import dates
 from zero_memory.model.proof import DIFF, Proof, strength_of
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.signature import MOST_TESTS, Signature
 from zero_memory.model.work import CODE_CHANGE, DUPLICATE, FINDING, RESOLVED, RULED_OUT, Work
+from zero_memory.proof import evidence
 from zero_memory.records import proof_check, work_files
+from zero_memory.records.journal import Journal
 from zero_memory.store import locate, project_files
 from zero_memory.store.store import Store
-from zero_memory.work import evidence
-from zero_memory.work.case_text import case_text, dropped_commands, peoples_text, within_a_case
+from zero_memory.text import dates
 from zero_memory.work.code_diff import diff_since
-from zero_memory.work.journal import Journal
 
 _NO_FAULT = "A fault in this repository's code"
 _MOST_FILES = 200

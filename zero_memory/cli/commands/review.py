@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from zero_memory.briefs import facts
 from zero_memory.cli import options
 from zero_memory.cli.output import counted, plain, print_json, print_results, say, styled, warn
 from zero_memory.cli.views import print_saved, rows
-from zero_memory.model.briefs import facts
 from zero_memory.model.record import Record
 
 if TYPE_CHECKING:

@@ -8,7 +8,7 @@ import click
 
 from zero_memory.cli import options
 from zero_memory.cli.output import counted, print_json, say
-from zero_memory.model.limits import ATTACHMENT_BYTES
+from zero_memory.limits import ATTACHMENT_BYTES
 
 
 class _NeverBlocking(click.Command):

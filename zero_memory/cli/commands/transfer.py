@@ -17,10 +17,10 @@ from zero_memory.cli.output import (
     say_error,
     styled,
 )
-from zero_memory.model import markdown
 from zero_memory.model.import_report import ImportReport
-from zero_memory.model.json_text import json_pieces
 from zero_memory.model.record import Fields
+from zero_memory.text import markdown
+from zero_memory.text.json_text import json_pieces
 
 _TITLE_WIDTH = 90
 

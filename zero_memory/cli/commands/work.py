@@ -6,6 +6,7 @@ from typing import Any
 
 import click
 
+from zero_memory.briefs import brief
 from zero_memory.cli import options
 from zero_memory.cli.command_classes import OrderedGroup, WrappingCommand, wrapped_command
 from zero_memory.cli.output import plain, print_json, print_results, say, styled
@@ -20,7 +21,6 @@ from zero_memory.cli.work_views import (
     work_row,
 )
 from zero_memory.memory import Memory
-from zero_memory.model.briefs import brief
 from zero_memory.model.results import Resolved
 from zero_memory.model.vocabulary import OUTCOMES
 

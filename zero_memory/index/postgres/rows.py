@@ -12,8 +12,8 @@ from collections.abc import Iterable, Mapping
 from datetime import UTC, datetime
 
 from zero_memory.index import labels
-from zero_memory.model import dates
 from zero_memory.model.record import Fields, Record
+from zero_memory.text import dates
 
 COLUMNS = (
     "repository, id, title, type, project, scope, topic_key, session_id, created_at, dated_at, "

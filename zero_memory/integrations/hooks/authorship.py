@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from zero_memory.model.markdown import prose_lines
+from zero_memory.text.markdown import prose_lines
 
 # A tag that opens a line, or one of those that a host also puts in the middle of one.
 _OPENING = re.compile(

@@ -10,7 +10,7 @@ from zero_memory.integrations.hooks import events, notices, session_capture, tra
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog, note_firing
 from zero_memory.memory import Memory
-from zero_memory.model.redaction import Redactor
+from zero_memory.redaction.redactor import Redactor
 
 _HOST_CAP = 9000
 _CATCH_UP = "zero-memory: catch up"
@@ -29,7 +29,7 @@ def handle(stdin: bytes, store: str | None, host: str = "", *, user: bool = Fals
     folder = Path(next(filter(os.path.isdir, folders))).resolve()
     if user and not git_root(folder):
         return events.answer(event, "")
-    with Memory.open(store, start=folder, semantic=False, hurried=True) as memory:
+    with Memory.open(store, start=folder, semantic=False, allow_stale=True) as memory:
         note_firing(memory.root, event.host)
         log = SessionLog(memory.root, event.session, event.agent)
         if not user:

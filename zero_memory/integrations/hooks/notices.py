@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Mapping
 from textwrap import indent
 
+from zero_memory.briefs import brief, brief_of_finding, plain
 from zero_memory.errors import BusyError
 from zero_memory.integrations.hooks.session_log import SessionLog
 from zero_memory.memory import Memory
-from zero_memory.model.briefs import brief, brief_of_finding, plain
 from zero_memory.model.fixes import INTENT_TRAILER
 from zero_memory.model.hits import Hit
 from zero_memory.model.vocabulary import WORK

@@ -7,10 +7,10 @@ from zero_memory import git
 from zero_memory.errors import BusyError, InvalidInputError
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog
+from zero_memory.limits import RECORD_BYTES
 from zero_memory.memory import Memory
-from zero_memory.model.limits import RECORD_BYTES
-from zero_memory.model.markdown import one_line
-from zero_memory.model.redaction import Redactor
+from zero_memory.redaction.redactor import Redactor
+from zero_memory.text.markdown import one_line
 
 _LAST_WORDS = 1500
 _SUBSTANTIAL_WORDS = 5

@@ -11,7 +11,7 @@ from typing import Any
 
 from zero_memory.git import repository
 from zero_memory.model.record import digest
-from zero_memory.model.redaction import Redactor
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.system import folders
 
 _KEPT_SECONDS = 14 * 24 * 3600

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any
 
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 
 _TAIL_BYTES = 4 * MIB
 _OTHER_SHAPE = (AttributeError, KeyError, TypeError)

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import Any
 
 from zero_memory.errors import ConflictError, UnreadableError
-from zero_memory.model.limits import MIB
-from zero_memory.model.redaction import Redactor
+from zero_memory.limits import MIB
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.system.files import read_bytes, write_atomically
 
 _CONTEXT_LINES = 3

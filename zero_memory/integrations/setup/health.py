@@ -19,9 +19,9 @@ from zero_memory.errors import ConflictError
 from zero_memory.integrations.hooks.session_log import last_fired
 from zero_memory.integrations.setup.host_files import HostFile
 from zero_memory.integrations.setup.hosts import HOSTS, has_claude_plugin
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 
-_PATIENCE_SECONDS = 30
+_TIMEOUT_SECONDS = 30
 _GREETING = {
     "jsonrpc": "2.0",
     "id": 1,
@@ -113,7 +113,7 @@ def _try_server(zero: str, root: Path) -> _Trial:
         errors.seek(0)
         said = errors.read(MIB).decode(errors="replace").strip().rpartition("\n")[2][:500]
     if answer is None:
-        return _Trial(False, f"`zero mcp` gave no answer in {_PATIENCE_SECONDS} seconds.")
+        return _Trial(False, f"`zero mcp` gave no answer in {_TIMEOUT_SECONDS} seconds.")
     with suppress(ValueError, LookupError, TypeError):
         server = json.loads(answer)["result"]["serverInfo"]
         if server["name"] == "zero":
@@ -143,7 +143,7 @@ def _greet(zero: str, root: Path, errors: IO[bytes]) -> bytes | None:
             reader.start()
             with suppress(OSError):
                 requests.write(json.dumps(_GREETING).encode() + b"\n")
-            reader.join(_PATIENCE_SECONDS)
+            reader.join(_TIMEOUT_SECONDS)
             return lines[0] if lines else None
         finally:
             requests.close()

@@ -13,7 +13,7 @@ from zero_memory.errors import ConflictError
 from zero_memory.integrations.setup import json_text, toml_text
 from zero_memory.integrations.setup.entries import Hooks, Server, Settings
 from zero_memory.integrations.setup.file_edit import CannotEditError, FileEdit, name_of, read_text
-from zero_memory.model.limits import MIB
+from zero_memory.limits import MIB
 
 # Claude Code keeps each project's history beside the user's servers.
 _USER_FILE_BYTES = 256 * MIB

@@ -8,8 +8,8 @@ from pathlib import Path
 from zero_memory import git
 from zero_memory.integrations.system_zero.installation import Layout, SystemZeroError, run_sz
 from zero_memory.memory import Memory
-from zero_memory.model.redaction import Redactor
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
+from zero_memory.redaction.redactor import Redactor
 from zero_memory.system.files import write_atomically
 
 _SCHEMA = Path(__file__).with_name("proposals.schema.json")

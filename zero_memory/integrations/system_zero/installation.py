@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory.errors import NotFoundError, ZeroMemoryError
-from zero_memory.model.markdown import one_line
+from zero_memory.text.markdown import one_line
 
 MODULE_ID = "zero-memory"
 
-_PATIENCE_SECONDS = 120
+_TIMEOUT_SECONDS = 120
 
 
 class Layout(NamedTuple):
@@ -68,14 +68,14 @@ def run_sz(
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=_PATIENCE_SECONDS,
+            timeout=_TIMEOUT_SECONDS,
         )
     except OSError as error:
         raise SystemZeroError(
             f"Cannot run {name} ({error.strerror}). Install sz-cli, and put its sz on the PATH."
         ) from None
     except subprocess.TimeoutExpired:
-        raise SystemZeroError(f"{name} took over {_PATIENCE_SECONDS} s. {remedy}") from None
+        raise SystemZeroError(f"{name} took over {_TIMEOUT_SECONDS} s. {remedy}") from None
     if done.returncode:
         last_line = (done.stderr.strip() or done.stdout.strip()).rpartition("\n")[2]
         raise SystemZeroError(f"{name} failed ({one_line(last_line, 300)}). {remedy}")

@@ -5,8 +5,8 @@ from itertools import islice
 from fastapi import APIRouter
 from fastapi.responses import StreamingResponse
 
-from zero_memory.model.json_text import json_pieces
 from zero_memory.model.record import Fields
+from zero_memory.text.json_text import json_pieces
 from zero_memory.web.api.shapes import Body, Limit, Results, Scope, results
 from zero_memory.web.dependencies import OpenMemory
 

@@ -6,7 +6,7 @@ from urllib.parse import quote
 from fastapi import APIRouter, Response
 from pydantic import ConfigDict, Field
 
-from zero_memory.model.edits import Form
+from zero_memory.formats.edits import Form
 from zero_memory.model.record import Fields
 from zero_memory.model.results import Undo
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE

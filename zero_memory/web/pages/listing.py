@@ -2,8 +2,8 @@
 
 from typing import NamedTuple
 
-from zero_memory.model.briefs import counted
-from zero_memory.model.encoding import without_escapes
+from zero_memory.briefs import counted
+from zero_memory.text.encoding import without_escapes
 
 _HEAD, _TAIL, _DIFF_LINES = 40, 120, 400
 _WIDEST = 500

@@ -11,9 +11,9 @@ from markdown_it.rules_core import StateCore
 from markdown_it.token import Token
 from markupsafe import Markup, escape
 
-from zero_memory.model import markdown
-from zero_memory.model.edits import whole_text
+from zero_memory.formats.edits import whole_text
 from zero_memory.model.record import Record
+from zero_memory.text import markdown
 from zero_memory.web.pages import jira_markup
 from zero_memory.web.pages.cautious_markdown import be_cautious
 

@@ -3,7 +3,7 @@
 from itertools import islice, pairwise
 from typing import NamedTuple
 
-from zero_memory.model.edits import whole_text
+from zero_memory.formats.edits import whole_text
 from zero_memory.model.record import SECTION_KEYS, Record
 from zero_memory.web.pages.differences import ChangedPassage, differences
 

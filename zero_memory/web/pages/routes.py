@@ -7,11 +7,11 @@ from fastapi import APIRouter, Response
 from fastapi.responses import RedirectResponse
 
 from zero_memory.errors import NotFoundError, ZeroMemoryError
+from zero_memory.formats.edits import Form
 from zero_memory.memory import Memory
-from zero_memory.model import dates
-from zero_memory.model.edits import Form
 from zero_memory.model.filters import FilterArguments
 from zero_memory.model.vocabulary import COMMIT
+from zero_memory.text import dates
 from zero_memory.web.api.shapes import Offset
 from zero_memory.web.dependencies import OpenMemory
 from zero_memory.web.pages.addresses import work_url

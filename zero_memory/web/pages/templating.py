@@ -6,10 +6,12 @@ from datetime import UTC
 from fastapi.responses import HTMLResponse
 from jinja2 import Environment, PackageLoader
 
+from zero_memory import briefs
 from zero_memory.memory import Memory
-from zero_memory.model import briefs, dates, markdown, vocabulary
+from zero_memory.model import vocabulary
 from zero_memory.model.hits import RESEMBLANCE, Hit
 from zero_memory.model.record import short_id
+from zero_memory.text import dates, markdown
 from zero_memory.web.pages import addresses, prose
 
 _MOST_WORDS = 6

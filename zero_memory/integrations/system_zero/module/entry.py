@@ -9,7 +9,7 @@ from contextlib import suppress
 from pathlib import Path
 
 # Less than `max_runtime_seconds` in module.yaml.
-PATIENCE_SECONDS = 240
+TIMEOUT_SECONDS = 240
 
 
 def zero_program(shared: Path) -> list[str]:
@@ -28,12 +28,12 @@ def failure_of_heartbeat(root: Path, shared: Path) -> str | None:
             cwd=root,
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            timeout=PATIENCE_SECONDS,
+            timeout=TIMEOUT_SECONDS,
         )
     except OSError as error:
         return f"Cannot start zero ({error.strerror}). Run `zero setup system-zero` again.\n"
     except subprocess.TimeoutExpired:
-        return f"The heartbeat was stopped after {PATIENCE_SECONDS} s. The next one carries on.\n"
+        return f"The heartbeat was stopped after {TIMEOUT_SECONDS} s. The next one carries on.\n"
     if done.returncode == 0:
         return None
     return f"zero ended with code {done.returncode}.\n{done.stderr.decode(errors='replace')}"

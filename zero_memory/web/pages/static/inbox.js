@@ -1,5 +1,5 @@
 import { call, panel, recordUrl } from "./api.js";
-import { decidable, perform, performAndReload } from "./deeds.js";
+import { decidable, perform, performAndReload } from "./actions.js";
 import { element, withCode } from "./elements.js";
 
 const empty = document.getElementById("inbox-empty");

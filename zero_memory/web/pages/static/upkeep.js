@@ -1,5 +1,5 @@
 // Retires, merges, deletes and restores the record that the page shows.
 
-import { performAndReload } from "./deeds.js";
+import { performAndReload } from "./actions.js";
 
 document.querySelectorAll("form[data-address]").forEach(performAndReload);

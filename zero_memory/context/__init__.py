@@ -1,0 +1,1 @@
+"""What a newcomer or an agent should know before it starts."""

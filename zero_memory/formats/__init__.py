@@ -1,0 +1,1 @@
+"""The files that hold records: front matter, cases and ADRs. No I/O."""

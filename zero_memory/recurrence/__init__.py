@@ -1,0 +1,1 @@
+""" "Seen before": whether a failure is one that a record remembers."""

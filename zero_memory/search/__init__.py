@@ -1,0 +1,1 @@
+"""Ranks records and commits by how well they answer a query."""

@@ -1,0 +1,1 @@
+"""Plain text: its encodings, dates, markdown and conflict markers. No I/O."""

@@ -1,0 +1,1 @@
+"""Keeps memory true: reviews it, and merges and retires records."""
