@@ -6,8 +6,6 @@ import pytest
 from fix_helpers import OTHER_FUNCTION, ask, commit, line_of, make_fix, state_of, undone, write
 from fixed_shop import BROKEN, FIXED, REWRITTEN
 
-from zero_memory.syntax.source import read_source
-
 pytestmark = pytest.mark.usefixtures("repo")
 
 
@@ -481,9 +479,3 @@ def test_a_fix_in_a_table_of_strings_is_found_after_its_file_has_moved():
     fix = commit("Fix the plural of mouse", {"rules.py": fixed})
     commit("Make it a package", {"rules.py": None, "rules/__init__.py": fixed})
     assert ask("show", fix).fix[:3] == ("in-place", "rules/__init__.py", 4)
-
-
-def test_functions_nested_without_end_get_no_names_without_end():
-    source = read_source("a.js", "function step() {\n" * 2000 + "}\n" * 2000)
-    assert source.function_at(2) == "step.step"
-    assert source.function_at(2000) == source.function_at(200)

@@ -22,7 +22,7 @@ _WRAPPERS = {
 }
 _PREFIXES = {"attribute_item", "decorator"}
 _CLOSER_OF = {b"(": b")", b"[": b"]", b"{": b"}"}
-_NAME = re.compile(r"operator\W+|[\w$~.?!]+=?|\S+")
+_NAMING_FIELDS = ("declarator", "left", "property", "name", "type")
 _OUTSIDE_SCRIPT = re.compile(rb"(?s)(?:\A|</script>).*?(?:<script\b[^>]*>|\Z)")
 _CONDITIONAL = re.compile(rb"(?m)^[ \t]*#[ \t]*(if|el|endif)(?:.*\\\n)*.*")
 _SPACES = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
@@ -100,10 +100,11 @@ def _definition(captures: dict[str, list[Node]]) -> Definition:
     name = ".".join(_name(part) for part in [*captures.get("owner", ()), *captures["name"]])
     while (parent := node.parent) and parent.type in _WRAPPERS and _is_only_one(node, parent):
         node = parent
-    first = node
-    while (previous := first.prev_named_sibling) and previous.type in _PREFIXES:
-        first = previous
-    return Definition(first.start_byte, node.end_byte, name, is_function)
+    start, previous = node.start_byte, node.prev_named_sibling
+    while previous and (previous.is_extra or previous.type in _PREFIXES):
+        start = start if previous.is_extra else previous.start_byte
+        previous = previous.prev_named_sibling
+    return Definition(start, node.end_byte, name, is_function)
 
 
 def _is_only_one(node: Node, parent: Node) -> bool:
@@ -113,14 +114,14 @@ def _is_only_one(node: Node, parent: Node) -> bool:
 
 def _name(node: Node) -> str:
     """Without the pointers, parameters and type arguments around it."""
-    inner = (
-        node.child_by_field_name(field) for field in ("declarator", "left", "property", "type")
-    )
-    if found := next(filter(None, inner), None):
-        return _name(found)
-    text = re.sub(r"<[^<>]*>|^[*&(\s'\"]+(?=\w)", "", (node.text or b"").decode(errors="replace"))
-    word = _NAME.search(re.sub(r"\s*::?\s*", ".", text))
-    return word[0] if word else ""
+    inner = next(filter(None, map(node.child_by_field_name, _NAMING_FIELDS)), None)
+    if inner is None and node.type.endswith(("declarator", "pointer_type")) and node.named_children:
+        inner = node.named_children[-1]
+    if inner is None:
+        text = (node.text or b"").decode(errors="replace")
+        return "".join(text.split()).strip("'\"").replace("::", ".").replace(":", ".")
+    owner = node.child_by_field_name("scope")
+    return f"{_name(owner)}.{_name(inner)}" if owner else _name(inner)
 
 
 def _spans(kind: str, node: Node, language: Language) -> list[Span]:
