@@ -110,7 +110,7 @@ def read_toml(path: Path) -> dict[str, Any]:
         raise UnreadableError(str(error.strerror), "Make the file readable.") from None
     if len(data) > RECORD_BYTES:
         raise UnreadableError("the file is over 1 MiB", "Keep only settings in it.")
-    text = re.sub(r"\r\n?", "\n", decode(data).text)
+    text = re.sub(r"\r\n?", "\n", decode(data))
     if marker := re.search(r"^<{7} ", text, re.MULTILINE):
         line = text.count("\n", 0, marker.start()) + 1
         raise UnreadableError("it has git conflict markers", "Keep one side.", line=line)

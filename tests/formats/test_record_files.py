@@ -68,7 +68,7 @@ def test_a_doubtful_date_is_kept_and_named(date, cause):
     assert problem.line == 3
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32"])
 @pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
 def test_encodings_and_line_ends_give_the_clean_record(encoding, newline):
     text = "---\ntitle: Café closed\n---\n\nOne\nTwo\n".replace("\n", newline)

@@ -31,7 +31,7 @@ def test_resolved_issues_become_unverified_cases(load, memory):
         (table().replace("Slow list", "\x1b[32mSlow list\x1b[0m\0"), "utf-8"),
         (table().replace("30/Sep/21 17:20", "44469.722222"), "utf-8"),
         (table(delimiter="\t"), "utf-16"),
-        (table(delimiter=";"), "cp1252"),
+        (table(delimiter=";"), "utf-8"),
         ("sep=;\r\n" + table(delimiter=";"), "utf-8"),
         (table(delimiter="|", lineterminator="\r"), "utf-8"),
         ("Issues of October,,\n\n" + table([ROWS[0], [], [""] * 6, *ROWS[1:]]), "utf-8"),
@@ -45,15 +45,6 @@ def test_every_saved_form_gives_the_same_files(load, store, text, encoding):
     before = tree(store)
     assert load(table()).unchanged == 2
     assert tree(store) == before
-
-
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "cp1252"])
-def test_a_file_that_is_read_in_pieces_gives_the_same_files(load, store, monkeypatch, encoding):
-    load(table())
-    whole = tree(store)
-    monkeypatch.setattr("zero_memory.text.encoding._PIECE_BYTES", len(table().split("\n")[0]) - 2)
-    assert load(table(), encoding).unchanged == 2
-    assert tree(store) == whole
 
 
 def test_bugzilla(load, memory):

@@ -122,7 +122,7 @@ def text_or_stdin(value: str | None) -> str | None:
     data = sys.stdin.buffer.read(RECORD_BYTES + 1)
     if len(data) > RECORD_BYTES:
         raise LimitError(f"The input is over the limit of {RECORD_BYTES // MIB} MiB. Shorten it.")
-    return decode(data).text.removesuffix("\n").removesuffix("\r")
+    return decode(data).removesuffix("\n").removesuffix("\r")
 
 
 def log_from_stdin() -> str:

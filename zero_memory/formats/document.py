@@ -11,7 +11,7 @@ from zero_memory.formats.yaml_reader import FIRST_LINE, Header, read_header
 from zero_memory.formats.yaml_writer import edit_header, write_header
 from zero_memory.limits import RECORD_BYTES
 from zero_memory.text import conflicts
-from zero_memory.text.encoding import decode
+from zero_memory.text.encoding import codec_of, decode
 
 # The library's own boundary swallows the white space that the content starts with.
 _FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
@@ -36,7 +36,7 @@ class Document(NamedTuple):
             raise UnreadableError(
                 "the file is over the limit of 1 MiB", "Move long logs to a file beside it."
             )
-        raw, encoding = decode(data)
+        raw, encoding = decode(data), codec_of(data)
         first_break = _NEWLINE.search(raw)
         newline = first_break[0] if first_break else "\n"
         text = raw.replace(newline, "\n")

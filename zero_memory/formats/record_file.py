@@ -19,7 +19,6 @@ from zero_memory.model.record import (
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import DEFAULT_TYPE, OUTCOME, PERSONAL, PROJECT, TYPE
 from zero_memory.text import dates, markdown
-from zero_memory.text.encoding import GUESSED
 
 _LIST_KEYS = ("tags", "files")
 _NUMBER_KEYS = ("session_count", "duration_seconds", "exit_code", "passed", "failed")
@@ -66,9 +65,6 @@ def parse_record(data: bytes, record_id: str, scope: str = PROJECT, path: str = 
         faults.append((_STRAY, cause, remedy, document.line_of("scope")))
     if line := document.conflict_line:
         faults.append(("conflict", "it has git conflict markers", CONFLICT_REMEDY, line))
-    if document.encoding == GUESSED:
-        cause = "the text is not UTF-8, and is read as Windows-1252"
-        faults.append(("encoding", cause, "Save the file as UTF-8.", None))
 
     if document.conflict_line:
         fields["conflicted"] = True

@@ -118,7 +118,7 @@ def read_attachment(path: Path, kind: str | None) -> Attachment:
 
 def _as_text(data: bytes) -> str | None:
     try:
-        text = decode(data).text
+        text = decode(data)
     except UnreadableError:
         text = data.decode(errors="replace")
     return None if "\0" in text[:8000] or data.startswith(b"%PDF") else text

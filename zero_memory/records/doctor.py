@@ -113,7 +113,7 @@ def _before_line_came(path: Path, line: int) -> str:
 
 
 def _text(data: bytes) -> str:
-    return decode(data).text.replace("\r\n", "\n")
+    return decode(data).replace("\r\n", "\n")
 
 
 def _secrets(record: Record) -> Iterator[Problem]:

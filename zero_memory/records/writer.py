@@ -281,8 +281,8 @@ def _section_keys(fields: Fields, content: str) -> Fields:
 
 def _redacted_file(redact: Redactor, data: bytes) -> bytes:
     try:
-        text = decode(data).text
+        text = decode(data)
     except UnreadableError:
-        return data
+        text = data.decode(errors="surrogateescape")  # its secrets go, and its other bytes stay
     clean = redact.output(text)
-    return data if clean == text else clean.encode()
+    return data if clean == text else clean.encode(errors="surrogateescape")

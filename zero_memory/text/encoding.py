@@ -1,9 +1,7 @@
-"""Turns bytes into text: files, however they were saved, and captured output."""
+"""Turns bytes into text: files exactly or not at all, and captured output whatever it holds."""
 
 import codecs
 import re
-from contextlib import suppress
-from typing import NamedTuple
 
 from zero_memory.errors import UnreadableError
 from zero_memory.limits import LOG_BYTES, MIB
@@ -15,8 +13,6 @@ _MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
-GUESSED = "cp1252"
-_PIECE_BYTES = 200_000
 NOT_IN_XML = r"[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]"
 
 _ESCAPE = re.compile(
@@ -26,56 +22,29 @@ _ESCAPE = re.compile(
 _HALF = LOG_BYTES // 2 - 100
 
 
-class Decoded(NamedTuple):
-    text: str
-    encoding: str
+class EncodingError(UnreadableError):
+    """The bytes are not text in the encoding that they were read in."""
 
 
-def decode(data: bytes, encoding: str | None = None) -> Decoded:
-    """Decode by `encoding` or the byte-order mark, else as UTF-8, else as Windows-1252."""
-    declared = encoding or _declared(data)
+def codec_of(data: bytes, named: str | None = None) -> str:
+    """The encoding of the byte-order mark, else the one that the user `named`, else UTF-8."""
+    return next((codec for mark, codec in _MARKS if data.startswith(mark)), named or "utf-8")
+
+
+def decode(data: bytes, encoding: str | None = None) -> str:
+    """The text, read as `codec_of` says. Raises EncodingError if it is anything else."""
+    codec = codec_of(data, encoding)
+    cause = f"the text is not valid {codec.removesuffix('-sig').upper()}"
     try:
-        return Decoded(data.decode(declared or "utf-8").removeprefix("\ufeff"), declared or "utf-8")
+        text = data.decode(codec)
     except LookupError:
         raise UnreadableError(f"unknown encoding {encoding!r}", "Try utf-8 or cp1252.") from None
-    except UnicodeDecodeError as error:
-        # UTF-8 with one damaged byte must not turn into a page of mojibake.
-        if not declared and data.decode("utf-8", "ignore").isascii() and b"\0" not in data:
-            try:
-                return Decoded(data.decode(GUESSED), GUESSED)
-            except UnicodeDecodeError:
-                pass
-        raise UnreadableError(
-            f"the text is not valid {(declared or 'utf-8').removesuffix('-sig').upper()}",
-            "Save the file as UTF-8.",
-            line=data.count(b"\n", 0, error.start) + 1,
-        ) from None
-
-
-def decode_in_pieces(data: bytes, encoding: str | None = None) -> tuple[list[str], str]:
-    """As `decode`, but cut after line ends: one emoji makes a whole string four times as large."""
-    if not encoding and (declared := _declared(data)) in (None, "utf-8-sig"):
-        pieces, start = [], len(codecs.BOM_UTF8) if declared else 0
-        with suppress(UnicodeDecodeError):
-            while start < len(data):
-                end = data.find(b"\n", start + _PIECE_BYTES) + 1 or len(data)
-                pieces.append(data[start:end].decode())
-                start = end
-            return pieces, declared or "utf-8"
-    text, encoding = decode(data, encoding)
-    return [text], encoding
-
-
-def _declared(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
-    head = data[:8]
-    if len(head) == 8 and not any(head[1::2]) and all(head[::2]):
-        return "utf-16-le"
-    if len(head) == 8 and not any(head[::2]) and all(head[1::2]):
-        return "utf-16-be"
-    return None
+    except UnicodeError as error:
+        line = data.count(b"\n", 0, getattr(error, "start", 0)) + 1
+        raise EncodingError(cause, "Save the file as UTF-8.", line=line) from None
+    if "\0" in text[:2]:  # UTF-16 without its mark would pass, with a NUL beside each letter
+        raise EncodingError(cause, "Save the file as UTF-8.", line=1)
+    return text
 
 
 def unix_lines(text: str) -> str:

@@ -141,7 +141,7 @@ def read_sync_folder(folder: Path, options: ReadOptions) -> Batch:
         try:
             if path is None:
                 raise UnreadableError(f"the chunk {name} is missing", _RESTORE)
-            text = decode(unzip(read_bytes(path, CHUNK_BYTES))).text
+            text = decode(unzip(read_bytes(path, CHUNK_BYTES)))
             observations.add(parse_json(text), str(path))
         except UnreadableError as error:
             problems.append(Problem.of(error.at(path or folder / MANIFEST)))
@@ -164,7 +164,7 @@ def unzip(data: bytes) -> bytes:
 
 def _listed(manifest: Path, problems: list[Problem]) -> list[str]:
     try:
-        chunks = Row(parse_json(decode(read_bytes(manifest, CHUNK_BYTES)).text)).items("chunks")
+        chunks = Row(parse_json(decode(read_bytes(manifest, CHUNK_BYTES)))).items("chunks")
         return [Row(chunk).required("id") + _SUFFIX for chunk in chunks]
     except FileNotFoundError:
         return []

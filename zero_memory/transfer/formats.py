@@ -7,7 +7,7 @@ from zero_memory.errors import InvalidInputError, NotFoundError, UnreadableError
 from zero_memory.limits import IMPORT_BYTES
 from zero_memory.store import locate
 from zero_memory.system import files
-from zero_memory.text.encoding import GUESSED, decode_in_pieces
+from zero_memory.text.encoding import decode
 from zero_memory.transfer import (
     changelog,
     engram,
@@ -77,7 +77,7 @@ def _read_file(path: Path, kind: str | None, options: ReadOptions) -> Batch:
     if data.startswith(_SPREADSHEETS):
         raise UnreadableError("it is a workbook or an archive", "Save the sheet as CSV.")
     try:
-        pieces, encoding = decode_in_pieces(data, options.encoding)
+        pieces = [decode(data, options.encoding)]
     except UnreadableError as error:
         remedy = f"{error.remedy} Or name its encoding with --encoding."
         raise UnreadableError(error.cause, remedy, line=error.line) from None
@@ -91,8 +91,6 @@ def _read_file(path: Path, kind: str | None, options: ReadOptions) -> Batch:
         batch = _read_json("".join(pieces), kind, options)
     else:
         batch = tracker_csv.read_tracker(pieces, options, None if kind == "csv" else kind)
-    if encoding == GUESSED and not options.encoding:
-        batch.notes.append("The file is not UTF-8 and was read as Windows-1252; see --encoding.")
     return batch
 
 

@@ -73,7 +73,7 @@ def _read(file: Path, root: Path, kind: str | None, options: ReadOptions, batch:
     is_changelog |= kind == "changelog"
     data = files.read_bytes(file, _CHANGELOG_BYTES if is_changelog else RECORD_BYTES)
     if options.encoding:
-        data = decode(data, options.encoding).text.encode()
+        data = decode(data, options.encoding).encode()
     if is_changelog and _read_changelog(data, source, batch, must=kind is not None):
         return
     document = notes.parse_note(data)
@@ -113,7 +113,7 @@ def _is_second_name(file: Path, found: set[Path]) -> bool:
 
 def _read_changelog(data: bytes, source: str, batch: Batch, *, must: bool) -> bool:
     """False if it lists no release: HISTORY.md may be an essay."""
-    text = unix_lines(decode(data).text)
+    text = unix_lines(decode(data))
     if line := conflicts.first_conflict(text):
         raise UnreadableError("it has git conflict markers", CONFLICT_REMEDY, line=line)
     releases = changelog.read_releases(text)

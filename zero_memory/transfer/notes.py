@@ -29,7 +29,7 @@ def parse_note(data: bytes) -> Document:
     try:
         return Document.parse(data)
     except UnreadableError:
-        text = unix_lines(decode(data).text)
+        text = unix_lines(decode(data))
         header = re.match(r"(?s)\s*---.*?\n---", text)
         if not (header and _PLACEHOLDER.search(header[0])):
             raise

@@ -45,7 +45,7 @@ def _pairs(_context: click.Context, option: click.Parameter, given: list[str]) -
 @click.option(
     "--project", help="The project of what is imported; from Engram, the only one to take."
 )
-@click.option("--encoding", help="Of a file that is not Unicode or Windows-1252.")
+@click.option("--encoding", help="Of a file that is not UTF-8, such as cp1252.")
 @click.option("--date-order", type=click.Choice(["dmy", "mdy"]), help="How to read 03/04/2026.")
 @click.option(
     "--column",
