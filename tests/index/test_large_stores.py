@@ -2,26 +2,20 @@
 
 import json
 import os
-import sys
 import threading
-import time
 from concurrent.futures import ThreadPoolExecutor
-from types import SimpleNamespace
 
 import pytest
-from helpers import run, titles, write_case, zero
+from helpers import titles, write_case, zero
 from whoosh.index import open_dir
 from whoosh.query import Term
 
 from zero_memory import Memory
-from zero_memory.index import building, sync
+from zero_memory.index import schema
 from zero_memory.index.segment import Segment
 from zero_memory.records import work_files, work_folders
 from zero_memory.store import status
-from zero_memory.store.store import Store
-from zero_memory.system import stat_scan
 from zero_memory.system.lock import locked_folder
-from zero_memory.system.spawning import Spawned
 from zero_memory.text.json_text import json_pieces, json_text
 
 BIRDS = ("pelican", "heron", "swift", "grebe", "rook", "wren", "stork")
@@ -36,20 +30,10 @@ def many(store):
 
 
 @pytest.fixture
-def three_cores(monkeypatch):
-    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
-    monkeypatch.setattr(building, "_SMALLEST_SHARE", 50)
-
-
-@pytest.fixture
 def loaded(monkeypatch):
     numbers, load = [], Segment.record
     monkeypatch.setattr(Segment, "record", lambda self, n: numbers.append(n) or load(self, n))
     return numbers
-
-
-def result_of_process(spawned):
-    assert spawned._process.wait() == 0
 
 
 def answers(memory):
@@ -67,66 +51,15 @@ def test_whoosh_itself_can_read_what_we_write(many, memory, home):
     assert found == {"r0", *(f"r{n}" for n in range(6, 300, 7))}
 
 
-def test_an_index_built_on_several_cores_answers_alike(many, repo, memory, home, listener, request):
+def test_an_index_built_on_several_cores_answers_alike(many, memory, listener, monkeypatch):
     expected = answers(memory)
-    request.getfixturevalue("three_cores")
-    (repo / "pickle.py").write_text("open('imported', 'w')")
-    request.getfixturevalue("monkeypatch").setattr(Spawned, "result", result_of_process)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1, 2}, raising=False)
+    monkeypatch.setattr(schema, "_LEAST_FOR_WORKERS", 0)
+    monkeypatch.setattr(schema, "_BATCH", 20)
+    monkeypatch.setattr(schema, "read_entry", None)  # so only another process can read a file
     listener.indexed.clear()
     assert memory.reindex() == len(listener.indexed) == 300
     assert answers(memory) == expected
-    memory.save("One more")
-    assert len(list((home / "cache").rglob("*.seg"))) == 4
-    assert not (repo / "imported").exists()
-
-
-@pytest.mark.parametrize("executable", ["/bin/false", "/missing/python"])
-def test_a_part_whose_process_fails_is_built_here(
-    many, memory, three_cores, monkeypatch, tmp_path, executable
-):
-    (python := tmp_path / "python").symlink_to(executable)
-    monkeypatch.setattr(sys, "executable", str(python))
-    assert memory.reindex() == 300
-
-
-def test_a_scan_on_several_cores_finds_what_one_finds(many, store):
-    (store / "cases" / "empty").mkdir()
-    script = """
-import os, pathlib, sys
-from zero_memory.store import status, store
-from zero_memory.system import statuses
-forks, os.sched_getaffinity, stat_scan._SMALLEST_SHARE = [], lambda _: {0, 1, 2}, 50
-os.register_at_fork(after_in_parent=lambda: forks.append(1))
-scan = status.scan(store.Store(pathlib.Path(sys.argv[1])))
-print(len(forks), sorted(scan.files().items()), len(scan.unsettled(10**10)), scan.without_file())
-"""
-    alone = sorted(status.scan(Store(store)).files().items())
-    forks = 2 if sys.platform == "linux" else 0
-    assert run([sys.executable, "-c", script, store]).stdout == f"{forks} {alone} 300 ['empty']\n"
-
-
-@pytest.mark.parametrize("change", ["none", "hand edit before", "save after"])
-def test_a_scan_that_is_begun_early_is_used_and_misses_nothing(many, store, memory, change):
-    memory.reindex()
-    if change == "hand edit before":
-        write_case(store, "r1", "# Zebra")
-    script = """
-import subprocess, sys, time
-from zero_memory import Memory
-from zero_memory.cli import launch, main
-from zero_memory.store import status
-from zero_memory.system import statuses
-stat_scan._LARGE_FOLDER_BYTES, status.RESCAN_SECONDS, main.main = 0, 600, lambda: None
-launch.main()
-if sys.argv[1] == "save after":
-    time.sleep(0.3)
-    subprocess.run(["zero", "mem", "save", "--title", "Zebra"], stdout=sys.stderr, check=True)
-scopes, scan = [], status.scan
-status.scan = lambda store: scopes.append(store.scope) or scan(store)
-print(len(Memory.open().search("zebra")), "project" in scopes)
-"""
-    said = run([sys.executable, "-c", script, change]).stdout
-    assert said == ("0 False\n" if change == "none" else "1 True\n")
 
 
 def test_a_search_does_not_wait_for_a_save_that_waits(store, memory):
@@ -235,29 +168,3 @@ def test_a_large_store_shows_new_work_at_once(many, memory, monkeypatch):
     assert memory.work.list() == []
     zero("work", "new", "--title", "Crash")
     assert titles(memory.work.list()) == ["Crash"]
-
-
-def test_a_busy_server_scans_in_another_process_and_misses_no_edit(
-    many, store, memory, monkeypatch
-):
-    clock, scanned, scan = [0.0], [], status.scan
-    monkeypatch.setattr(stat_scan, "_LARGE_FOLDER_BYTES", 0)
-    for module in (sync, status, stat_scan):
-        monkeypatch.setattr(
-            module, "time", SimpleNamespace(monotonic=lambda: clock[0], time_ns=time.time_ns)
-        )
-    assert memory.search("zebra") == []
-    monkeypatch.setattr(status, "scan", lambda each: scanned.append(each.scope) or scan(each))
-
-    def zebras_after(seconds):
-        clock[0] += seconds
-        return len(threads.submit(memory.search, "zebra").result())
-
-    with ThreadPoolExecutor(1) as threads:
-        assert zebras_after(1.1) == 0
-        memory._catalog.index._text._ahead.columns()
-        memory.save("Zebra")
-        assert (zebras_after(0.5), "project" in scanned) == (1, False)
-        write_case(store, "r1", "# Zebra by hand")
-        zebras_after(0.6)
-        assert zebras_after(0.5) == 2

@@ -3,12 +3,15 @@
 import os
 import re
 import struct
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from itertools import chain
 from typing import Any, NamedTuple
 
 from whoosh import columns, fields, formats
 
 from zero_memory.errors import UnreadableError
+from zero_memory.feedback import Feedback
 from zero_memory.index import labels
 from zero_memory.index.analysis import Analyzer
 from zero_memory.index.weights import term_weights
@@ -28,6 +31,10 @@ TEXT, LABELS, STATE, RECORD = "text", "labels", "state", "record"
 # stands for its id, and that of the record that it is merged into.
 STATE_ROW = struct.Struct("=qqqqq")
 
+_BATCH = 250
+# Fewer files are read before the other processes would have started.
+_LEAST_FOR_WORKERS = 2000
+
 
 class Entry(NamedTuple):
     status_hash: int
@@ -42,8 +49,31 @@ def checksum(store: Store, record_id: str) -> int:
     return _checksum(store, record_id, digest(_bytes(store, record_id)))
 
 
-def read_entries(files: Iterable[File], analyzer: Analyzer) -> Iterator[Entry]:
-    return filter(None, (read_entry(store, record_id, analyzer) for store, record_id in files))
+def read_entries(files: Sequence[File], language: str, feedback: Feedback) -> Iterator[Entry]:
+    """Many files are read on every core. Those that are gone are left out."""
+    read = partial(_read_batch, language)
+    batches = [files[first : first + _BATCH] for first in range(0, len(files), _BATCH)]
+    if len(files) < _LEAST_FOR_WORKERS:
+        results: Iterator[list[Entry | None]] = map(read, batches)
+    else:
+        from zero_memory.system.parallel import parallel_map
+
+        results = parallel_map(read, batches)
+    tracked = feedback.track(files, "Indexing")
+    for _, entry in zip(tracked, chain.from_iterable(results), strict=True):
+        if entry:
+            yield entry
+
+
+def _read_batch(language: str, files: Sequence[File]) -> list[Entry | None]:
+    analyzer = _shared_analyzer(language)
+    return [read_entry(store, record_id, analyzer) for store, record_id in files]
+
+
+@cache
+def _shared_analyzer(language: str) -> Analyzer:
+    """It remembers the terms of the words that earlier batches had."""
+    return Analyzer(language)
 
 
 def read_entry(store: Store, record_id: str, analyzer: Analyzer) -> Entry | None:

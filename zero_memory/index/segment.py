@@ -147,7 +147,7 @@ class BulkWriter(SegmentWriter):  # type: ignore[misc]
         self._added = True
 
     def commit_with(self, others: Iterable[Any]) -> None:
-        """Write the new segment, and only then ask for the `others` that the index is to have."""
+        """The index is then made of the new segment and these `others`."""
         own = [self._finalize_segment()] if self._added else []
         self._close_segment()
         self._commit_toc([*others, *own])

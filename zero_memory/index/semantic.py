@@ -20,15 +20,15 @@ def load_vectors(
 ) -> "VectorIndex | None":
     """With `insist`, an earlier failure neither stops a download nor silences the warning."""
     marker = cache / "semantic-unavailable"
-    told, waited = False, True
+    reported, waited = False, True
     with suppress(OSError):
-        told = not insist and marker.read_text("utf-8") == model
+        reported = not insist and marker.read_text("utf-8") == model
         waited = not 0 <= time.time() - marker.stat().st_mtime < _RETRY_SECONDS
     try:
         from zero_memory.index.embedder import Embedder
         from zero_memory.index.vectors import VectorIndex
 
-        vectors = VectorIndex(cache, Embedder(model, may_download=waited or not told), feedback)
+        vectors = VectorIndex(cache, Embedder(model, may_download=waited or not reported), feedback)
     except ImportError:
         cause = missing_extra("semantic")
     except Exception as error:  # the hub and the runtime share no base class
@@ -37,9 +37,9 @@ def load_vectors(
     else:
         marker.unlink(missing_ok=True)
         return vectors
-    if not told:
+    if not reported:
         feedback.warn(f"Searching by keywords only. {cause}")
-    if waited or not told:
+    if waited or not reported:
         with suppress(OSError):
             marker.write_text(model, "utf-8")
     return None

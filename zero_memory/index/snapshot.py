@@ -31,12 +31,10 @@ class Snapshot:
     """It never changes, so threads share it and its answers can be kept."""
 
     def __init__(
-        self, segments: Iterable[tuple[Segment, Iterable[int]]], analyzer: Analyzer, generation: int
+        self, segments: Iterable[tuple[Segment, Iterable[int]]], analyzer: Analyzer
     ) -> None:
         """Each segment comes with its deleted documents. Here they are numbered across all."""
         self.analyzer = analyzer
-        self.generation = generation
-        """How many commits the index has had since it was last built."""
         self._segments, self._bases, self._deleted = list[Segment](), list[int](), set[int]()
         states = array("q")
         for segment, deleted in segments:

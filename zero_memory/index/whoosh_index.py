@@ -5,7 +5,6 @@ import os
 import shutil
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -66,21 +65,15 @@ class WhooshIndex:
         return self._open()
 
     def commit(
-        self,
-        removed: Iterable[int],
-        added: Iterable[Entry],
-        largest_merge: int | None = None,
-        parts: Iterable["WhooshIndex"] = (),
+        self, removed: Iterable[int], added: Iterable[Entry], largest_merge: int | None = None
     ) -> None:
-        """The segments of the `parts`, which are other indexes, move into this one."""
         writer = BulkWriter(FileIndex(self._storage, indexname=_NAME))
         try:
             for number in removed:
                 writer.delete_document(number)
             for entry in added:
                 writer.add_entry(entry)
-            kept = _merge_by_size(writer, writer.segments, largest_merge)
-            writer.commit_with(chain(kept, chain.from_iterable(map(self._adopt, parts))))
+            writer.commit_with(_merge_by_size(writer, writer.segments, largest_merge))
         except BaseException:
             with suppress(Exception):
                 writer.cancel()
@@ -96,18 +89,12 @@ class WhooshIndex:
         """A snapshot that is still being read stays open until that ends."""
         self._snapshot, self._segments = None, {}
 
-    def _adopt(self, part: "WhooshIndex") -> list[Any]:
-        segments = list(TOC.read(part._storage, _NAME).segments)
-        for name in map(_file_of, segments):
-            os.replace(part.folder / name, self.folder / name)
-        return segments
-
     def _open(self) -> Snapshot:
         contents = TOC.read(self._storage, _NAME)
         committed = os.stat(self.folder / TOC._filename(_NAME, contents.generation)).st_mtime_ns
         segments = {}
         for listed in contents.segments:
-            name = _file_of(listed)
+            name = listed.make_filename(".seg")
             # Whoosh has no checksums, but it never writes a segment after the commit that names it.
             if os.stat(self.folder / name).st_mtime_ns > committed:
                 raise DamagedIndexError(f"{self.folder} was changed from outside")
@@ -116,7 +103,7 @@ class WhooshIndex:
         self._segments = segments
         deleted = (listed.deleted_docs() for listed in contents.segments)
         parts = zip(segments.values(), deleted, strict=True)
-        return Snapshot(parts, self._analyzer, contents.generation)
+        return Snapshot(parts, self._analyzer)
 
     def _commit_times(self) -> dict[str, int]:
         times = {}
@@ -126,10 +113,6 @@ class WhooshIndex:
                     with suppress(FileNotFoundError):
                         times[entry.name] = entry.stat().st_mtime_ns
         return times
-
-
-def _file_of(listed: Any) -> str:
-    return str(listed.make_filename(".seg"))
 
 
 def _merge_by_size(writer: BulkWriter, segments: Sequence[Any], largest: int | None) -> list[Any]:

@@ -153,10 +153,7 @@ class Finder:
         return self._index.query(lambda corpus: pack.build_context(corpus, request))
 
     def _find(self, request: SearchRequest) -> Hits:
-        question = partial(find, request=request)
-        if self._team or request.meaning:  # a connection and the vectors stay in this process
-            return Hits(self._index.query(question))
-        return Hits(self._catalog.index.search(question))
+        return Hits(self._index.query(partial(find, request=request)))
 
     def _work_for_context(self, task: SearchRequest | None, filters: Filters) -> Sequence[Record]:
         from zero_memory.search import open_work

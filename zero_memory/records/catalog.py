@@ -71,10 +71,6 @@ class Indexes:
         self._reported_unreadable = unreadable
         return answer
 
-    def search(self, question: Callable[[Snapshot], T]) -> T:
-        """As `query`, for a costly question that has no effects and is fit to pickle."""
-        return self.query(self._synced().hastened(question))
-
     def each_newest(self, filters: Filters, limit: int | None, offset: int) -> Iterator[Record]:
         """Loads one record at a time, from the index as it is now."""
         given = 0

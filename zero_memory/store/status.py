@@ -56,18 +56,6 @@ def scan(store: Store, name: str = RECORD_NAME) -> Scan:
     return Scan(*stat_scan.scan(str(store.unlinked_cases()), name, store.scope))
 
 
-def scan_in_background(store: Store) -> stat_scan.EarlyScan | None:
-    return stat_scan.early_scan(str(store.cases), RECORD_NAME, store.scope, may_fork=False)
-
-
-def take_early_scan(store: Store) -> stat_scan.EarlyScan | None:
-    """The one that the command began with, if it is recent and `zero` has not written since."""
-    early = stat_scan.take_early(str(store.unlinked_cases()), RECORD_NAME, store.scope)
-    if early and time.monotonic() - early.time < RESCAN_SECONDS:
-        return early if early.parent_changed == store.root.stat().st_mtime_ns else None
-    return None
-
-
 def read_stamp(store: Store) -> bytes:
     stamp = b""
     with suppress(OSError), open(os.path.join(store.cache, "stamp"), "rb", buffering=0) as file:

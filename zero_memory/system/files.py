@@ -40,7 +40,7 @@ def write_atomically(
 ) -> None:
     """The caller holds a lock, so a temporary file that a killed writer left is ours to reuse.
 
-    With `sync`, the caller is told the folders that changed, and must `sync_folder` them itself.
+    With `sync`, the caller is given the folders that changed, and must `sync_folder` them itself.
     """
     folder, sync = path.parent, sync or sync_folder
     if is_new_folder := not folder.is_dir():
