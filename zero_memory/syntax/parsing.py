@@ -117,7 +117,7 @@ def _name(node: Node) -> str:
     inner = next(filter(None, map(node.child_by_field_name, _NAMING_FIELDS)), None)
     if inner is None and node.type.endswith(("declarator", "pointer_type")) and node.named_children:
         inner = node.named_children[-1]
-    if inner is None:
+    if inner is None or node.type == "setter":  # Ruby's `total=` is not `total`
         text = (node.text or b"").decode(errors="replace")
         return "".join(text.split()).strip("'\"").replace("::", ".").replace(":", ".")
     owner = node.child_by_field_name("scope")
