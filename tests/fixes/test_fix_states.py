@@ -319,7 +319,7 @@ def test_rusts_inline_tests_are_tests():
 def test_a_twin_function_is_not_taken_for_the_fixed_one(twin):
     twin = twin.replace("share", "tax") + "\n\n"
     fix = make_fix(twin + BROKEN, twin + FIXED)
-    assert ask("show", fix).fix[::3] == ("in-place", "share")
+    assert ask("show", fix).fix[:4:3] == ("in-place", "share")
     assert ask("why", "cart.py::tax") == []
     for harmless in (FIXED, BROKEN.replace("share", "tax") + "\n\n" + FIXED, twin):
         write({"cart.py": harmless})

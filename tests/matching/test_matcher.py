@@ -75,7 +75,7 @@ def test_the_state_of_a_guard(now, expected):
 
 def test_a_status_comes_with_its_evidence():
     status, [edit] = match(BROKEN, FIXED, f"\n\n{BROKEN}", path="cart.py")
-    assert status == ("undone", "cart.py", 5, "share")
+    assert status[:4] == ("undone", "cart.py", 5, "share")
     assert (edit.state, edit.scope.name, edit.evidence) == ("undone", "share", 28)
 
 
@@ -132,7 +132,7 @@ def test_the_evidence_that_the_old_code_is_back(left, old, right, expected):
 def test_a_rewritten_edit_is_placed_by_its_neighbours(neighbours, line):
     before, after = (f"{words('a', 30)}{word}\n{words('b', 30)}" for word in ("old", "new"))
     now = f"x\n{words('a', neighbours, 30 - neighbours)}other\ny\n"
-    assert match(before, after, now).status[::2] == ("changed", line)
+    assert match(before, after, now).status[:3:2] == ("changed", line)
 
 
 @pytest.mark.parametrize(("length", "expected"), [(11, "undone"), (12, "in-place")])

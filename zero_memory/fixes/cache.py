@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 # Part of the file's name. Raise it when recognition, keys, tokens, edits or terms change.
-VERSION = 4
+VERSION = 5
 
 _SCHEMA = """
 BEGIN IMMEDIATE;

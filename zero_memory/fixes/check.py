@@ -123,7 +123,7 @@ def fill_report(
     report += [finding for finding in undone if not finding.intent]
     report.intended = [finding for finding in undone if finding.intent]
     report.rewritten = [finding for finding in findings if finding.state == "changed"]
-    report.lost_tests = lost_tests
+    report.touched, report.lost_tests = findings, lost_tests
     return [finding for finding in findings if finding.state != "undone"]
 
 

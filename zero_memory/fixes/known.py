@@ -15,7 +15,7 @@ from zero_memory.fixes.cache import CacheHit, FixCache
 from zero_memory.fixes.history import History
 from zero_memory.git import repository
 from zero_memory.index import labels
-from zero_memory.model.fixes import Finding, FixStatus
+from zero_memory.model.fixes import Evidence, Finding, FixStatus
 from zero_memory.model.record import Record, digest, is_commit_id
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
@@ -176,7 +176,8 @@ class KnownFixes:
             return FixStatus()
         name = f"status {record.version or record.id}"
         if (noted := self.cache.note(name)) and noted[1] == self._digest_of(noted[0]):
-            return FixStatus(*noted[2])
+            *place, because = noted[2]
+            return FixStatus(*place)._replace(because=tuple(map(Evidence._make, because)))
         if not (fix := self.of_record(record)):
             return FixStatus()
         found, evidence = self.match(fix, self.work_tree)

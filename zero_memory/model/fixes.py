@@ -6,15 +6,25 @@ from typing import Literal, NamedTuple
 
 from zero_memory.model.record import Fields, Record, short_id
 
-FixState = Literal["in-place", "changed", "undone", "gone", "unknown"]
+FixState = Literal["in-place", "changed", "undone", "broken", "gone", "unknown"]
+LOST: tuple[FixState, ...] = ("undone", "broken")
+"""The states that fail a check."""
 INTENT_TRAILER = "Undoes-Fix"
 
 _STATE_WORDS: dict[FixState, str] = {
     "in-place": "is in place",
     "changed": "was rewritten",
     "undone": "has been undone",
+    "broken": "is broken",
     "gone": "is gone with its code",
 }
+
+
+class Evidence(NamedTuple):
+    """Why a fix is called undone or broken."""
+
+    kind: str
+    detail: str
 
 
 class FixStatus(NamedTuple):
@@ -24,6 +34,7 @@ class FixStatus(NamedTuple):
     file: str = ""
     line: int | None = None
     function: str = ""
+    because: tuple[Evidence, ...] = ()
 
     @property
     def place(self) -> str:
@@ -51,6 +62,7 @@ class Finding:
     file: str
     line: int | None
     function: str = ""
+    because: tuple[Evidence, ...] = ()
     commit: str = ""
     """The commit that carried the fix, if it is known."""
     date: str = ""
@@ -67,6 +79,8 @@ class Finding:
     """How many recurrences its case has."""
     intent: str = ""
     """Where the change says that it undoes this fix on purpose, and why."""
+    kind: str = ""
+    """`security` for a vulnerability's fix, and `behaviour` for tested work that mends no bug."""
 
     @property
     def short_id(self) -> str:
@@ -74,11 +88,13 @@ class Finding:
 
     @property
     def status(self) -> FixStatus:
-        return FixStatus(self.state, self.file, self.line, self.function)
+        return FixStatus(self.state, self.file, self.line, self.function, self.because)
 
     def to_json(self) -> Fields:
         """`commit` and `line` are null if unknown. Other keys without a value are left out."""
         filled = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(self).items() if v}
+        if self.because:
+            filled["because"] = [each._asdict() for each in self.because]
         return filled | {"file": self.file, "line": self.line, "commit": self.commit or None}
 
 
@@ -130,6 +146,8 @@ class CheckReport(Findings):
         self.known_fixes = 0
         self.rewritten: list[Finding] = []
         self.intended: list[Finding] = []
+        self.touched: list[Finding] = []
+        """Every fix in a function that the change touches, in the state that it is left in."""
         self.lost_tests: list[LostTest] = []
         self.notices: list[str] = []
         """What else is amiss in the change, such as a case that holds uncommitted lines."""
@@ -140,7 +158,8 @@ class CheckReport(Findings):
 
     @property
     def undone(self) -> list[Finding]:
-        return [finding for finding in self if finding.state == "undone"]
+        """Those that fail the check, whether they are `undone` or `broken`."""
+        return [finding for finding in self if finding.state in LOST]
 
     @property
     def tests_to_run(self) -> list[str]:
@@ -154,7 +173,7 @@ class CheckReport(Findings):
             tests = tuple(f"{folder}/{test}" for test in finding.tests)
             return replace(finding, file=f"{folder}/{finding.file}", tests=tests)
 
-        self[:] = sorted([*self, *map(outside, inner)], key=lambda found: found.state != "undone")
+        self[:] = sorted([*self, *map(outside, inner)], key=lambda found: found.state not in LOST)
         self.rewritten += map(outside, inner.rewritten)
         self.intended += map(outside, inner.intended)
         for file, name, fix in inner.lost_tests:
