@@ -104,7 +104,7 @@ def load(tmp_path, memory, store):
         assert (planned.created, planned.updated) == (report.created, report.updated)
         before = tree(store)
         again = memory.import_from(tmp_path / name, **options)
-        assert (again.created, again.updated, again.removed, tree(store)) == (0, 0, 0, before)
+        assert (again.created, again.updated, tree(store)) == (0, 0, before)
         return report
 
     return load

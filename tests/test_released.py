@@ -10,7 +10,7 @@ from helpers import titles, tree
 from zero_memory import Memory
 
 FORMAT_1 = Path(__file__).parent / "released" / "format-1"
-MISREAD = FORMAT_1.parent / "misread"
+IMPORTED = FORMAT_1.parent / "misread"
 
 
 @pytest.mark.parametrize("restored", [False, True])
@@ -37,34 +37,30 @@ def test_a_format_1_store_or_export_opens_whole(repo, store, restored):
     assert (memory.doctor(), tree(store)) == ([], before)
 
 
-def test_importing_again_corrects_what_the_first_release_misread(repo, store):
-    """It imported these sources. Then a person edited two records and deleted one."""
-    shutil.copytree(MISREAD / "sources", repo, dirs_exist_ok=True)
-    shutil.copytree(MISREAD / "store", store)
+def test_a_store_of_imported_records_opens_whole(store):
+    shutil.copytree(IMPORTED / "store", store)
+    before, memory = tree(store), Memory.open()
+    files = sorted(store.glob("cases/*/final-classification.md"))
+    records = {record["id"]: record["markdown"] for record in memory.export()["records"]}
+    assert len(files) == 16
+    assert records == {file.parent.name: file.read_text("utf-8") for file in files}
+    assert len(memory.deleted()) == 1
+    assert (memory.doctor(), tree(store)) == ([], before)
+
+
+def test_importing_again_keeps_ids_edits_and_deletions(repo, store):
+    """A release imported these sources. Then a person edited two records and deleted one."""
+    shutil.copytree(IMPORTED / "sources", repo, dirs_exist_ok=True)
+    shutil.copytree(IMPORTED / "store", store)
     memory = Memory.open()
-    sources = sorted((MISREAD / "sources").iterdir())
-    assert sum(memory.import_from(repo / source.name).removed for source in sources) == 4
+    ids = {record["id"] for record in memory.export()["records"]}
+    for source in sorted((IMPORTED / "sources").iterdir()):
+        memory.import_from(repo / source.name)
     records = memory.export()["records"]
-    assert sorted((r["type"], r["title"], r.get("status", "")) for r in records) == [
-        ("bugfix", "Receipts had no date", ""),
-        ("bugfix", "Totals were rounded twice", ""),
-        ("case", "Basket is blank", ""),
-        ("case", "Cart is empty", ""),
-        ("case", "Edited story", ""),
-        ("case", "Login loops", ""),
-        ("decision", "Bound every queue", ""),
-        ("decision", "Keep carts in redis", "accepted"),
-        ("decision", "Retry twice", "accepted"),
-        ("decision", "Use cookies", "superseded"),
-        ("decision", "Use one region", "approved"),
-        ("discovery", "Dark mode", ""),
-        ("discovery", "Deploy/Canary", ""),
-        ("discovery", "Wish list", ""),
-    ]
+    assert ids <= {record["id"] for record in records}
+    added = [record["title"] for record in records if record["id"] not in ids]
+    assert sorted(added) == ["Receipts had no date", "Totals were rounded twice"]
     named = {record["title"]: record for record in records}
     assert named["Basket is blank"]["merged_into"] == named["Cart is empty"]["id"]
+    assert named["Use cookies"]["status"] == "superseded"
     assert named["Edited story"]["content"] == "My notes"
-    before = tree(store)
-    for source in sources:
-        memory.import_from(repo / source.name)
-    assert (memory.doctor(), tree(store)) == ([], before)

@@ -73,26 +73,14 @@ def test_a_clone_with_no_commit_in_common_is_known_by_its_remote(repo, tmp_path,
     assert b"secret" not in b"".join(tree(folders.data_folder()).values())
 
 
-@pytest.mark.parametrize("move", ["stay", "rename", "clone"])
-def test_a_mark_of_the_first_release_counts(repo, store, tmp_path, memory, move):
+def test_an_empty_mark_in_an_inbox_without_a_note_counts(repo, store, tmp_path, memory):
     minor_fix("cart", repo)
     [guess] = memory.capture_git(dry_run=True).proposed
     mark = folders.data_folder() / "inbox" / folders.key_of(store) / "cases" / guess.id / "done"
     mark.parent.mkdir(parents=True)
     mark.touch()
-    folder = repo if move == "stay" else tmp_path / "elsewhere"
-    if move == "rename":
-        repo.rename(folder)
-    else:
-        commit_all("Start", cwd=(other := new_repository(tmp_path / "other")))
-        minor_fix("cart", other)
-        assert waiting(other) == ["Fix the cart"]
-    if move == "clone":
-        git("clone", "--quiet", repo, folder)
-    assert waiting(folder) == []
-    inbox = Memory.open(start=folder).inbox
-    inbox.restore(inbox.dropped()[0].id)
-    assert waiting(folder) == ["Fix the cart"]
+    assert waiting(repo) == []
+    assert waiting(repo.rename(tmp_path / "renamed")) == []
 
 
 @pytest.mark.parametrize("kind", ["bugfix", "discovery"])

@@ -61,13 +61,17 @@ def test_a_strong_match_is_told_once_a_session(examples):
         (
             "PostToolUse",
             "Bash",
-            {"turn_id": "t", "tool_response": f"Process exited with code 1\n{CRASH}"},
+            {"host": "codex", "tool_response": f"Process exited with code 1\n{CRASH}"},
         ),
-        ("postToolUse", "Shell", {"tool_output": json.dumps({"exitCode": 1, "stdout": CRASH})}),
+        (
+            "postToolUse",
+            "Shell",
+            {"cursor_version": "2", "tool_output": json.dumps({"exitCode": 1, "stdout": CRASH})},
+        ),
         (
             "AfterTool",
             "run_shell_command",
-            {"tool_response": {"llmContent": f"{CRASH}\nExit Code: 1"}},
+            {"host": "gemini", "tool_response": {"llmContent": f"{CRASH}\nExit Code: 1"}},
         ),
     ],
 )
@@ -91,8 +95,8 @@ def test_an_edit_to_a_file_with_a_past_case(repo, examples):
 
 
 def test_cursor_is_told_once_it_can_hear(examples):
-    assert hook("beforeSubmitPrompt", prompt=PROMPT) == {"continue": True}
-    assert RACE in context("postToolUse", tool_name="Read")
+    assert hook("beforeSubmitPrompt", host="cursor", prompt=PROMPT) == {"continue": True}
+    assert RACE in context("postToolUse", host="cursor", tool_name="Read")
 
 
 def test_a_subagent_is_told_too_and_its_plan_is_no_decision(examples, memory):

@@ -60,8 +60,9 @@ def test_a_recorded_session(host, repo):
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
-def test_a_released_entry_beside_one_for_the_user(host, repo):
-    assert_the_story_is_told(replay(host, repo, [], ["--host", host, "--user"]), host)
+def test_a_projects_entry_beside_one_for_the_user(host, repo):
+    entries = ["--host", host], ["--host", host, "--user"]
+    assert_the_story_is_told(replay(host, repo, *entries), host)
     story.assert_only_their_own_words_are_kept(repo, host)
 
 

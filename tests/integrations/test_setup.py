@@ -46,7 +46,7 @@ def test_the_files_of_codex(repo):
     server = '[mcp_servers.zero]\ncommand = "zero"\nargs = ["mcp"]\nrequired = true\nenv_vars = [\n'
     assert Path(".codex/config.toml").read_text().startswith(server)
     hooks = read(".codex/hooks.json")["hooks"]
-    assert hooks["Stop"] == [{"hooks": [HANDLER]}]
+    assert hooks["Stop"] == [{"hooks": [{**HANDLER, "command": "zero hook --host codex"}]}]
     install("claude-code")
     lacking = set(read(".claude/settings.json")["hooks"]) - set(hooks)
     assert lacking == {"PostToolUseFailure", "SubagentStop"}
@@ -202,16 +202,11 @@ def test_the_users_own_zero_command_is_not_taken_for_ours(repo):
     assert json.loads(file.read_text()) == settings
 
 
-def test_released_entries_become_what_a_new_project_gets(repo, tmp_path):
+@pytest.mark.parametrize("host", ["claude-code", "codex", "cursor", "gemini"])
+def test_set_up_names_the_host_in_every_entry(repo, host):
     write_released_settings()
-    (fresh := tmp_path / "fresh" / ".git").mkdir(parents=True)
-    for host in HOSTS:
-        install(host)
-        set_up(host, fresh.parent, remove=False, dry_run=False)
-    assert {n: data for n, data in tree(repo).items() if ".git/" not in n} == tree(fresh.parent)
-    assert read(".codex/hooks.json")["hooks"]["SessionEnd"] == [
-        {"hooks": [{**HANDLER, "timeout": 3}]}
-    ]
+    hooks = "".join(change.after for change in install(host).changes)
+    assert hooks.count("zero hook") == hooks.count(f"zero hook --host {host}") > 0
 
 
 def test_released_entries_are_removed(repo):
@@ -237,16 +232,6 @@ def test_an_upgrade_keeps_the_users_edits(repo, old, new):
     assert read(path)["hooks"]["PostToolUse"] == [
         {**group, "hooks": [{**old, **new, "timeout": 30}]}
     ]
-
-
-def test_a_wider_matcher_does_not_reach_another_tools_hook(repo):
-    group = {"matcher": "Bash|Edit|Write|MultiEdit|NotebookEdit", "hooks": [{"command": "lint"}]}
-    shared = {**group, "hooks": [HANDLER, *group["hooks"]]}
-    path = write(".claude/settings.json", json.dumps({"hooks": {"PostToolUse": [shared]}}))
-    install("claude-code")
-    theirs, ours = read(path)["hooks"]["PostToolUse"]
-    assert (theirs, ours["hooks"]) == (group, [CLAUDE])
-    assert "mem_session_summary" in ours["matcher"]
 
 
 @pytest.mark.parametrize(

@@ -168,14 +168,9 @@ def test_a_step_is_asked_about_while_it_could_destroy_work(repo, memory, command
     assert set(statuses("--trust", code=0).values()) == {"holds"}
 
 
-@pytest.mark.parametrize("is_released", [False, True])
-def test_consent_belongs_to_one_clone(repo, tmp_path, home, memory, monkeypatch, is_released):
+def test_consent_belongs_to_one_clone(repo, tmp_path, memory, monkeypatch):
     resolved_by(memory, ["true"])
     commit_all()
-    if is_released:
-        (repo / ".git" / "zero-memory-clone").unlink()
-        [token] = home.glob("data/*/approved/*/*")
-        token.write_text("")
     assert set(statuses(code=0).values()) == {"holds"}
     monkeypatch.chdir(tmp_path)
     git("clone", "--quiet", repo.rename(tmp_path / "elsewhere"), repo)

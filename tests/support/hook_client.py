@@ -5,9 +5,10 @@ import json
 from helpers import zero
 
 
-def hook(name, session="one", **event):
+def hook(name, session="one", host="", **event):
+    flags = ["--host", host] if host else []
     stdout = zero(
-        "hook", stdin=json.dumps({"hook_event_name": name, "session_id": session, **event})
+        "hook", *flags, stdin=json.dumps({"hook_event_name": name, "session_id": session, **event})
     ).stdout
     return json.loads(stdout) if stdout else {}
 

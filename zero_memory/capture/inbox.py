@@ -24,7 +24,7 @@ from zero_memory.system.home import anonymous
 from zero_memory.system.lock import locked
 from zero_memory.text import dates
 
-# The file that says what was decided, and holds what undoing that needs. 0.1.0 left it empty.
+# The file that says what was decided, and holds what undoing that needs. It may be empty.
 _MARK = "done"
 _DROPPED, _ACCEPTED = "dropped", "accepted"
 _KEPT_ON_ACCEPTING = ("title", "type", "source", "session_id", "files", "commit", "created")
@@ -78,14 +78,8 @@ class Inbox:
         placed = {"id": id_of(said), "created": created or dates.now()}
         guess = Record(in_key_order(fields | placed) | {"scope": SCOPE.require(scope)}, content)
         with self._held() as inboxes:
-            marks = _sizes(inboxes.deciding, guess.id, _MARK)
-            if commit and content:
-                # The id is a hash of the commit's whole message, which tells the repository.
-                marks += _sizes(inboxes.unclaimed, guess.id, _MARK)
-            if commit and marks and not any(marks) and not dry_run:
-                # Now that its text is known again, it can be listed and brought back.
-                _mark(inboxes, guess, {"verdict": _DROPPED, "decided": guess.text("created")})
-            if marks or _sizes(inboxes.waiting, guess.id, RECORD_NAME):
+            is_decided = _sizes(inboxes.deciding, guess.id, _MARK)
+            if is_decided or _sizes(inboxes.waiting, guess.id, RECORD_NAME):
                 return None
             if not dry_run:
                 _write(inboxes, guess, RECORD_NAME)
@@ -175,7 +169,7 @@ class Inbox:
             fields = {key: latest.fields.get(key) for key in (*_KEPT_ON_ACCEPTING, "scope")}
             guess = Record(in_key_order(fields | {"id": mark.id}), latest.content)
             _write(inboxes, guess, RECORD_NAME)
-            _remove([*inboxes.deciding, *inboxes.unclaimed], guess.id, _MARK)
+            _remove(inboxes.deciding, guess.id, _MARK)
             if record_id:
                 # Last, so that the text is always somewhere. Deleting would leave it in `history/`.
                 deleting.purge(self._catalog, record_id, None)

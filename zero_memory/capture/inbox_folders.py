@@ -13,7 +13,7 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.errors import GitError
-from zero_memory.git import repository
+from zero_memory.git import identity, repository
 from zero_memory.model.record import digest, is_commit_id
 from zero_memory.store import locate
 from zero_memory.store.store import Store
@@ -39,8 +39,8 @@ class Checkout(NamedTuple):
     def at(cls, store: Path) -> "Checkout":
         root = locate.project_root(store)
         birth = ""
-        # Git writes the first two once. A number of an inode alone is soon given out again.
-        for file in (root / ".git" / "description", root / ".git", store / locate.CONFIG_NAME):
+        # The number of an inode alone is soon given out again.
+        for file in (*identity.files_written_once(root), store / locate.CONFIG_NAME):
             with suppress(OSError):
                 if not birth and file.is_file():
                     birth = f"{file.stat().st_ino}-{file.stat().st_mtime_ns}"
@@ -57,7 +57,7 @@ class InboxFolders:
     def __init__(self, store: Path) -> None:
         self._here = here = Checkout.at(store)
         self._parent = folders.data_folder() / "inbox"
-        found = {folder: self._checkout_of(folder) for folder in _folders_in(self._parent)}
+        found = {folder: _read_note(folder) for folder in _folders_in(self._parent)}
         related = self._related({f: c for f, c in found.items() if c and c.place == here.place})
         mine = [
             folder
@@ -74,8 +74,6 @@ class InboxFolders:
         """Those whose guesses wait here: also of a clone that is no more."""
         self.deciding = [self.own, *(Store(folder) for folder in related if folder != own)]
         """Those whose marks count here."""
-        self.unclaimed = [Store(folder) for folder, other in found.items() if not other]
-        """Those of version 0.1.0, which wrote no note, whose checkouts cannot be found."""
 
     @property
     def note_is_stale(self) -> bool:
@@ -96,20 +94,6 @@ class InboxFolders:
         return other.path == self._here.path or bool(
             other.birth and other.birth == self._here.birth
         )
-
-    def _checkout_of(self, folder: Path) -> Checkout | None:
-        """Without a note, the folder's name is a hash of a path, and a few paths are likely."""
-        if noted := _read_note(folder):
-            return noted
-        here = self._here
-        roots = (here.root, Path(here.origin), here.root.parent / folder.name.rpartition("-")[0])
-        for store in (root / here.place for root in roots):
-            if folders.key_of(store) == folder.name and store.parent.is_dir():
-                if str(store) == here.path:
-                    return here
-                with suppress(GitError):  # it may be another user's
-                    return Checkout.at(store)._replace(commits=(git.head_commit(store.parent),))
-        return None
 
     def _related(self, others: dict[Path, Checkout]) -> dict[Path, Checkout]:
         here = self._here
@@ -139,7 +123,7 @@ class InboxFolders:
 
 def _origin(root: Path) -> str:
     """One name for a remote, whether it is reached by SSH or HTTPS, and without credentials."""
-    url = repository.origin_url(root) if os.path.exists(root / ".git") else ""
+    url = repository.origin_url(root)
     if remote := re.match(
         r"(?!file:)(?:[\w+.-]+://(?:[^/]*@)?([^/:]+)(?::\d+)?|(?:[^/@]+@)?([\w.-]{2,}):)(.*)", url
     ):

@@ -1,4 +1,4 @@
-"""Reads unified diffs, and applies them to a text."""
+"""Reads and writes unified diffs, and applies them to a text."""
 
 import codecs
 import os
@@ -79,6 +79,13 @@ def read_patch(text: str) -> list[FilePatch]:
     """Files whose text does not change have no path, and are left out."""
     files = (FilePatch(f"diff --git {part}\n") for part in f"\n{text}".split("\ndiff --git ")[1:])
     return [file for file in files if file.path]
+
+
+def new_file(root: Path, name: str) -> str:
+    """The patch that adds a file which git does not track."""
+    shape = ("--text", "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/")
+    sides = ("--no-index", "--", "/dev/null", name)
+    return git.run_bytes(root, "diff", *shape, *sides, ok=(0, 1)).decode(errors="replace")
 
 
 def applied(

@@ -31,8 +31,6 @@ class ImportReport:
     warnings: list[str] = field(default_factory=list)
     personal: int = 0
     """How many of the created and updated records went to the user's own store."""
-    removed: int = 0
-    """Records that an earlier release made by mistake. `zero mem restore` brings one back."""
     joined: int = 0
     """Duplicates that are merged into an original which is here."""
     presumed_bugs: int = 0

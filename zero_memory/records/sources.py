@@ -147,17 +147,6 @@ class Matcher:
         return bool(said)
 
 
-def is_untouched(store: Store, record: Record) -> bool:
-    """Whether only its source has ever written it."""
-    said = record.text("source_digest")
-    last = history.revisions(store, record.id)[-1:]
-    # A change that kept the digest, such as a new tag or a restore, was a person's.
-    return said == source_digest(record) and all(
-        store.read(record.id, revision.file).record.text("source_digest") != said
-        for revision in last
-    )
-
-
 def _merge(wanted: Record, known: Record) -> Fields:
     """A merge that the source made follows the source. What a person made of it stays."""
     said, said_before = wanted.text(SOURCE_MERGED_INTO), known.text(SOURCE_MERGED_INTO)

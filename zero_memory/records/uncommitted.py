@@ -11,7 +11,7 @@ from pathlib import Path
 
 from zero_memory import git
 from zero_memory.errors import UnreadableError
-from zero_memory.git import repository
+from zero_memory.git import patches, repository
 from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import is_commit_id
 from zero_memory.model.results import Problem
@@ -141,13 +141,11 @@ class _Code:
 
 def _added_lines(patch: str) -> dict[str, list[str]]:
     added = {}
-    for part in f"\n{patch}".split("\ndiff --git ")[1:]:
-        header, _, hunks = part.partition("\n@@ ")
-        name = header.partition("\n+++ ")[2].strip('"\t\r').removeprefix("b/")
-        lines = [line[1:] for line in hunks.split("\n") if line.startswith("+")]
+    for file in patches.read_patch(patch):
+        lines = [line for hunk in file.hunks for line in hunk.marked("+")]
         # A submodule's pointer is the line of no file.
-        if name and lines and not lines[0].startswith("Subproject commit "):
-            added[name] = lines
+        if lines and not lines[0].startswith("Subproject commit "):
+            added[file.path] = lines
     return added
 
 

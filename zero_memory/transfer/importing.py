@@ -1,12 +1,11 @@
 """Writes a batch into the stores. Nothing that is already there is overwritten."""
 
 from collections.abc import Iterable
-from contextlib import suppress
 from pathlib import Path
 
 from zero_memory import git
 from zero_memory.config import checked_language
-from zero_memory.errors import InvalidInputError, LimitError, NotFoundError, UnreadableError
+from zero_memory.errors import InvalidInputError, LimitError, UnreadableError
 from zero_memory.git import repository
 from zero_memory.model.import_report import ImportReport
 from zero_memory.model.results import Problem
@@ -20,7 +19,6 @@ from zero_memory.records.sources import (
     UPDATED,
     Outcome,
     Sourced,
-    is_untouched,
 )
 from zero_memory.records.writer import Writer, id_of, writing
 from zero_memory.store import locate, status
@@ -58,18 +56,14 @@ def import_batch(
     for store in catalog.stores:
         items = _distinct((item for item in batch.items if item.scope == store.scope), report)
         batch.items = [item for item in batch.items if item.scope != store.scope]
-        misread = _misread(store, batch, items)
-        if not (items or misread):
+        if not items:
             continue
         with writing(catalog, store, commit, dry_run=dry_run) as writer:
             change = writer.change
             change.config = config
             tracked = catalog.feedback.track(items, "Importing")
-            taken = _put_all(writer, tracked, project, origin, report)
+            _put_all(writer, tracked, project, origin, report)
             items.clear()  # indexing follows, and needs the room
-            # One may stand for an item that says the same, word for word.
-            for record_id in sorted(set(misread) - taken):
-                _remove(writer, record_id, report)
             change.subject = f"import {len(change.record_ids)} records"
         report.warnings += change.warnings
     return report
@@ -138,8 +132,7 @@ def _put_all(
     project: str | None,
     origin: str,
     report: ImportReport,
-) -> set[str]:
-    """The ids of the records that now stand for the items."""
+) -> None:
     taken, originals = set(), []
     for item in items:
         try:
@@ -163,7 +156,6 @@ def _put_all(
     if absent:
         absent.difference_update(status.scan(writer.store).with_file())
     report.joined += sum(original not in absent for original in originals)
-    return taken
 
 
 def _put(writer: Writer, item: Sourced | Folder, project: str | None) -> Outcome:
@@ -182,26 +174,6 @@ def _put(writer: Writer, item: Sourced | Folder, project: str | None) -> Outcome
 def _key_in_use(store: Store, *keys: str) -> str:
     """A record that the first release made under another source keeps its id."""
     return next((key for key in keys if store.folder(id_of(key)).exists()), keys[0])
-
-
-def _misread(store: Store, batch: Batch, items: list[Sourced | Folder]) -> list[str]:
-    """The ids of records that should not have been made, or that double another."""
-
-    def is_there(key: str) -> bool:
-        return store.path(id_of(key)).exists()
-
-    renamed = (item for item in items if isinstance(item, Sourced) and item.formerly)
-    doubles = [item.formerly for item in renamed if is_there(item.formerly) and is_there(item.key)]
-    return [id_of(key) for key in dict.fromkeys([*filter(is_there, batch.misread), *doubles])]
-
-
-def _remove(writer: Writer, record_id: str, report: ImportReport) -> None:
-    with suppress(UnreadableError, NotFoundError):  # then a person has been at it
-        record = writer.read(record_id)
-        if is_untouched(writer.store, record):
-            report.removed += 1
-            if not report.dry_run:
-                writer.change.delete(record_id)
 
 
 def _distinct(items: Iterable[Sourced | Folder], report: ImportReport) -> list[Sourced | Folder]:

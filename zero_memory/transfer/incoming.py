@@ -44,8 +44,6 @@ class Batch:
     notes: list[str] = field(default_factory=list)
     config: Fields = field(default_factory=dict)
     """The exporting store's settings, which a new store takes over."""
-    misread: list[str] = field(default_factory=list)
-    """The sources of records that the first release made of this input, and should not have."""
     presumed_bugs: int = 0
     presumed_work: int = 0
     """How many finished issues have no type, and read as bugs or as other work."""

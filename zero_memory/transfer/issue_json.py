@@ -82,7 +82,6 @@ class _Reader:
         source, formerly = self._sources(project, number)
         if row.get("pull_request") or "source_branch" in row:
             self.batch.skipped["pull request"] += 1
-            self.batch.misread += filter(None, [formerly])
         elif not _is_closed(row):
             self.batch.skipped["unresolved"] += 1
         else:

@@ -44,9 +44,6 @@ def read_markdown(path: Path, kind: str | None, options: ReadOptions) -> Batch:
         try:
             if _is_second_name(file, every_file):
                 batch.skipped["a link to another file here, or its copy"] += 1
-                place = _place(file, options.repository)
-                source = _source(file, root, place, options.label)
-                batch.misread += [] if file.is_symlink() else [source]
             else:
                 _read(file, root, kind, options, batch)
         except UnreadableError as error:
@@ -64,7 +61,6 @@ def _read(file: Path, root: Path, kind: str | None, options: ReadOptions, batch:
     source = _source(file, root, place, options.label)
     if _LOGSEQ_COPIES.search("/".join(folders)):
         batch.skipped["Logseq's copy of a page"] += 1
-        batch.misread.append(source)
         return
     if in_adr_folder and _is_companion(file, is_beside_adrs=bool(kind)):
         batch.skipped["not a decision record"] += 1
@@ -123,9 +119,7 @@ def _read_changelog(data: bytes, source: str, batch: Batch, *, must: bool) -> bo
             raise UnreadableError("it lists no release with changes", remedy)
         return False
     name = re.sub(r"^notes:", "changelog:", source)
-    if fixes := changelog.read_fixes(releases, name, batch.skipped):
-        batch.items += fixes
-        batch.misread.append(source)  # the whole file as one note
+    batch.items += changelog.read_fixes(releases, name, batch.skipped)
     return True
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory import git
-from zero_memory.git import repository
+from zero_memory.git import patches, repository
 from zero_memory.limits import LOG_BYTES, MIB
 from zero_memory.model.record import is_commit_id
 from zero_memory.store import locate
@@ -235,13 +235,7 @@ def _new_file(root: Path, name: str) -> str:
         return ""
     if "\0" in text or text.startswith(_JSON_EXPORT):
         return ""
-    name, lines = _readable(name), text.removesuffix("\n").split("\n")
-    header = f"diff --git a/{name} b/{name}\nnew file mode 100644\n"
-    if not text:
-        return header
-    body = "".join(f"+{line}\n" for line in lines)
-    end = "" if text.endswith("\n") else "\\ No newline at end of file\n"
-    return f"{header}--- /dev/null\n+++ b/{name}\n@@ -0,0 +1,{len(lines)} @@\n{body}{end}"
+    return patches.new_file(root, name)
 
 
 def _is_export(folder: Path) -> bool:
@@ -283,7 +277,7 @@ def submodules(root: Path) -> list[str]:
     return [
         name
         for name in dict.fromkeys(names)
-        if (root / name / ".git").exists() and not (root / name).is_symlink()
+        if repository.git_root(root / name) == root / name and not (root / name).is_symlink()
     ]
 
 

@@ -30,7 +30,7 @@ class _NeverBlocking(click.Command):
 @click.option(
     "--host",
     default="",
-    help="claude-code, codex, cursor, gemini or opencode. Default: told from the event.",
+    help="claude-code, codex, cursor, gemini or opencode. Default: claude-code.",
 )
 @click.option(
     "--user",

@@ -92,9 +92,6 @@ def import_(as_json: bool, **given: Any) -> None:
 
 def _print_summary(report: ImportReport) -> None:
     """Enough for a person to see whether the source was read as it was meant."""
-    if report.removed:
-        verb = "Would remove" if report.dry_run else "Removed"
-        click.echo(f"{verb} {counted(report.removed, 'record')} that an earlier release misread.")
     if report.summary:
         click.echo()
     for kind in report.summary:

@@ -1,7 +1,6 @@
 """Each host's hook events as one shape, and our answer in the host's."""
 
 import json
-import os
 from typing import Any, NamedTuple
 
 from zero_memory.integrations.hooks import authorship, transcript
@@ -83,7 +82,7 @@ def read_event(payload: dict[str, Any], host: str = "") -> HookEvent:
     event = HookEvent(
         name,
         kind,
-        _host(name, payload, host),
+        _host(payload, host),
         _text(payload, "conversation_id", "session_id") or "unknown",
         _text(payload, "cwd") or (str(roots[0]) if isinstance(roots, list) and roots else ""),
         agent=_text(payload, "agent_id"),
@@ -119,17 +118,11 @@ def answer(event: HookEvent, context: str) -> str:
     )
 
 
-def _host(name: str, payload: dict[str, Any], named: str) -> str:
+def _host(payload: dict[str, Any], named: str) -> str:
     # Cursor also runs the entries that were written for Claude Code.
-    if name[:1].islower() or "cursor_version" in payload:
+    if "cursor_version" in payload:
         return CURSOR
-    if named in HOSTS:
-        return named
-    # Codex has no turn at a session's start and end, and no transcript in an ephemeral session.
-    path = payload.get("transcript_path", "")
-    if "turn_id" in payload or path is None or os.path.basename(str(path)).startswith("rollout-"):
-        return CODEX
-    return GEMINI if "timestamp" in payload or name.startswith(("Before", "After")) else CLAUDE_CODE
+    return named if named in HOSTS else CLAUDE_CODE
 
 
 def _final_words(event: HookEvent, payload: dict[str, Any]) -> Words:

@@ -69,13 +69,11 @@ class OpenCodeServer(Server):
 
 @dataclass(frozen=True)
 class Hook:
-    """No matcher means every tool. The `old_` values are what an earlier release wrote."""
+    """No matcher means every tool."""
 
     event: str
     timeout: int
     matcher: str = ""
-    old_timeout: int | None = None
-    old_matcher: str | None = None
 
 
 @dataclass(frozen=True)
@@ -94,11 +92,8 @@ class Hooks:
             items = _child(events, hook.event, list)
             if not any(_our_handlers(items)):
                 items.append(self._item(hook))
-            _upgrade_matcher(items, hook)
             for handler in _our_handlers(items):
                 self._add_flags(handler)
-                if hook.old_timeout and handler.get("timeout") == hook.old_timeout:
-                    handler["timeout"] = hook.timeout
 
     def remove_from(self, settings: Settings) -> None:
         if not self.is_in(settings):
@@ -139,19 +134,6 @@ class Hooks:
             named = re.compile(r"(\s+--host[= ]\S+)?").match(command, call.end())
             end = named.end() if named else call.end()
             handler["command"] = " ".join([command[:end], *words]) + command[end:]
-
-
-def _upgrade_matcher(items: list[Any], hook: Hook) -> None:
-    for group in list(items) if hook.old_matcher else ():
-        if not isinstance(group, dict) or group.get("matcher") != hook.old_matcher:
-            continue
-        ours = list(_our_handlers(group.get("hooks")))
-        if ours and ours == group["hooks"]:
-            group["matcher"] = hook.matcher
-        elif ours:
-            # The other handlers of the group must not start to fire for more tools.
-            group["hooks"] = _without_ours(group["hooks"])
-            items.append({"matcher": hook.matcher, "hooks": ours})
 
 
 def _child(parent: Settings, key: str, kind: type) -> Any:

@@ -75,12 +75,7 @@ def _claude_code(root: Path | None) -> list[HostFile]:
         (
             Hook("SessionStart", _SECONDS),
             Hook("UserPromptSubmit", _SECONDS),
-            Hook(
-                "PostToolUse",
-                _SECONDS,
-                f"{_CLAUDE_TOOLS}|{_SUMMARY_TOOLS}",
-                old_matcher=_CLAUDE_TOOLS,
-            ),
+            Hook("PostToolUse", _SECONDS, f"{_CLAUDE_TOOLS}|{_SUMMARY_TOOLS}"),
             Hook("PostToolUseFailure", _SECONDS, "Bash"),
             *_each("Stop SubagentStop SessionEnd"),
         ),
@@ -106,10 +101,9 @@ def _codex(root: Path | None) -> list[HostFile]:
     hooks = Hooks(
         (
             *_each("SessionStart UserPromptSubmit PostToolUse Stop"),
-            Hook("SessionEnd", 3, old_timeout=10),  # Codex cuts a longer one, with a warning
+            Hook("SessionEnd", 3),  # Codex cuts a longer one, with a warning
         ),
-        # Codex trusts a hook by a hash of its text, so the released command must stay.
-        {} if root else _flags("codex", root),
+        _flags("codex", root),
     )
     return [
         SettingsFile(folder / "config.toml", root, (server,)),

@@ -1,23 +1,21 @@
-"""Adds, upgrades and removes our server in Codex's TOML, and keeps the comments around it."""
+"""Adds, updates and removes our server in Codex's TOML, and keeps the comments around it.
 
-import re
+tomlkit counts the comments above a table's header as the end of the table before it.
+"""
+
 import tomllib
-from collections.abc import Iterator
-from contextlib import suppress
+from difflib import SequenceMatcher
+from itertools import takewhile
 from typing import Any
 
 import tomlkit
-from tomlkit.exceptions import TOMLKitError
+from tomlkit.items import InlineTable, Table
 
 from zero_memory.integrations.setup.entries import SERVER_NAME
 from zero_memory.integrations.setup.file_edit import CannotEditError
 
 SERVERS = "mcp_servers"
-# Ends at our last value: tomlkit would also take the comments that introduce the next table.
-_VALUES = r"(?:(?:[ \t]*(?:#.*)?\r?\n)*[ \t]*[^\s#\[].*\n?)*"
-_HEADER = rf"^[ \t]*\[{SERVERS}\.{SERVER_NAME}"
-_MAIN_TABLE = re.compile(rf"{_HEADER}\].*\n?{_VALUES}", re.MULTILINE)
-_OUR_TABLES = re.compile(rf"(?:^\r?\n)?{_HEADER}(?:\.[^\]\n]*)?\].*\n?{_VALUES}", re.MULTILINE)
+_LONGEST_LIST_ON_A_LINE = 3
 
 
 def parse(text: str | None) -> dict[str, Any]:
@@ -28,57 +26,61 @@ def parse(text: str | None) -> dict[str, Any]:
 
 
 def render(settings: dict[str, Any], old: str | None = None) -> str:
-    """The first edit of the old text that reads back as `settings`."""
-    entry = settings.get(SERVERS, {}).get(SERVER_NAME)
     old = old or ""
-    if not entry:
-        edits = _without(old)
-    elif had := parse(old).get(SERVERS, {}).get(SERVER_NAME):
-        edits = _upgraded(old, {k: v for k, v in entry.items() if had.get(k) != v})
-    else:
-        edits = _with(old, entry)
-    with suppress(TOMLKitError):
-        for text in edits:
-            with suppress(CannotEditError):
-                if {SERVERS: {}, **parse(text)} == {SERVERS: {}, **settings}:
-                    return text
-    raise CannotEditError(f"its {SERVERS} are laid out in a way that cannot be edited safely")
+    entry = settings.get(SERVERS, {}).get(SERVER_NAME)
+    new = _with_entry(old, entry) if entry else _without_entry(old)
+    if "\r\n" in old:
+        new = new.replace("\r\n", "\n").replace("\n", "\r\n")
+    if {SERVERS: {}, **parse(new)} != {SERVERS: {}, **settings}:
+        raise CannotEditError(f"its {SERVERS} are laid out in a way that cannot be edited safely")
+    return new
 
 
-def _with(old: str, entry: dict[str, Any]) -> Iterator[str]:
-    yield old + _lines(("\n" if old else "") + f"[{SERVERS}.{SERVER_NAME}]\n", entry, old)
-    # No header can extend an inline table.
+def _with_entry(old: str, entry: dict[str, Any]) -> str:
     document: Any = tomlkit.parse(old)
-    inline = tomlkit.inline_table()
-    inline.update(entry)
-    document[SERVERS][SERVER_NAME] = inline
-    yield tomlkit.dumps(document)
+    servers = document.get(SERVERS, {})
+    if isinstance(servers, InlineTable):  # which no header can extend
+        servers.setdefault(SERVER_NAME, tomlkit.inline_table())
+    if SERVER_NAME not in servers:
+        table = f"[{SERVERS}.{SERVER_NAME}]\n"
+        return _with_entry(f"{old}\n{table}" if old else table, entry)
+    ours = servers[SERVER_NAME]
+    comments = _pop_last_comments(ours)
+    for key, value in entry.items():
+        if key not in ours:
+            ours[key] = value
+            if isinstance(ours, Table) and isinstance(value, list):
+                ours[key].multiline(len(value) > _LONGEST_LIST_ON_A_LINE)
+        elif isinstance(value, list):  # only a list changes, and only by growing
+            ours[key].extend(value[len(ours[key]) :])
+    for comment in comments:
+        ours.add(comment)
+    return tomlkit.dumps(document)
 
 
-def _upgraded(old: str, values: dict[str, Any]) -> Iterator[str]:
-    if table := _MAIN_TABLE.search(old):
-        added = _lines("" if table[0].endswith("\n") else "\n", values, old)
-        yield old[: table.end()] + added + old[table.end() :]
-    document: Any = tomlkit.parse(old)
-    entry = document[SERVERS][SERVER_NAME]
-    for key, value in values.items():
-        if key in entry:  # only a list changes, and only by growing
-            entry[key].extend(value[len(entry[key]) :])
-        else:
-            entry[key] = value
-    yield tomlkit.dumps(document)
+def _pop_last_comments(table: Any) -> list[Any]:
+    body = table.value.body if isinstance(table, Table) else []
+    comments: list[Any] = []
+    while body and body[-1][0] is None:
+        comments.insert(0, body.pop()[1])
+    return comments
 
 
-def _lines(start: str, values: dict[str, Any], old: str) -> str:
-    document: Any = tomlkit.parse(tomlkit.dumps(values))
-    for key, value in values.items():
-        if isinstance(value, list) and len(value) > 3:
-            document[key].multiline(True)
-    return (start + tomlkit.dumps(document)).replace("\n", "\r\n" if "\r\n" in old else "\n")
-
-
-def _without(old: str) -> Iterator[str]:
-    yield _OUR_TABLES.sub("", old)
+def _without_entry(old: str) -> str:
     document: Any = tomlkit.parse(old)
     del document[SERVERS][SERVER_NAME]
-    yield tomlkit.dumps(document)
+    before, after = old.splitlines(True), tomlkit.dumps(document).splitlines(True)
+    lines: list[str] = []
+    for kind, start, end, first, last in SequenceMatcher(None, before, after).get_opcodes():
+        if kind != "delete":
+            lines += after[first:last]
+            continue
+        if lines and not lines[-1].strip():
+            lines.pop()  # the empty line above our header
+        last_comments = takewhile(_is_comment_or_empty, reversed(before[start:end]))
+        lines += reversed(list(last_comments))
+    return "".join(lines)
+
+
+def _is_comment_or_empty(line: str) -> bool:
+    return line.strip()[:1] in ("", "#")
