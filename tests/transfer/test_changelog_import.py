@@ -80,6 +80,23 @@ def test_other_layouts(load, memory, name, text):
     assert fixes(memory) == [(CRASH, "1.2.0", "2026-03-04")]
 
 
+@pytest.mark.parametrize(
+    ("heading", "entry", "is_fix"),
+    [
+        ("", "The cart no longer hangs", True),
+        ("", "The cart is no longer shown", False),
+        ("", "Add crash reports", False),
+        ("", "Bugfix: Add a lock", True),
+        ("", "Fix the formatting", False),
+        ("", "Fix a crash when formatting", True),
+        ("### Patch Changes", "Handle an empty cart", True),
+        ("### Patch Changes", "Update the logo", False),
+    ],
+)
+def test_an_entrys_own_words(load, heading, entry, is_fix):
+    assert load("CHANGELOG.md", f"## 1.0\n{heading}\n- {entry}").created == is_fix
+
+
 def test_a_title_loses_its_markup_and_keeps_its_code(load, memory):
     load("CHANGES.md", "## 1.0\n### Fixed\n- [BUG #7](https://x/7): **Match** `a/**/\\.b`")
     assert list(by_title(memory)) == [r"Match `a/**/\.b`"]

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from zero_memory.capture.statements import Statement, from_agent
+from zero_memory.fixes import commit_classifier
 from zero_memory.model.vocabulary import SUBJECT_PREFIX
 from zero_memory.text import markdown
 
@@ -15,18 +16,6 @@ _TRAILER = re.compile(
     re.IGNORECASE,
 )
 _LONGEST = 20_000
-_AREA = r"(?:\[[^\]]{1,40}\]:? ?|[\w./,()!*-]{1,40}(?: [\w./-]{1,20})?: |[A-Z]+-\d+\.? ){0,2}"
-_FIX = re.compile(
-    _AREA + r"(?:(?:bug|hot)?fix(?:e[sd]|ing)?|revert|prevent|avoid|correct|repair)\b",
-    re.IGNORECASE,
-)
-_CHORE = re.compile(
-    r"\b(?:typos?|spelling|grammar|wording|lint\w*|clippy|flake8|rustfmt"
-    r"|warnings?|docs?|docstrings?|documentation|readme|changelog"
-    r"|man ?page|bump|wip)\b|^fixup!|^(?:ci|gha|tests?|examples)\b"
-    r"|\b(?:ruff|mypy|pyright)\b|^fix(?:ed)? tests?\b|tidy|\b(?:bugs|issues|stuff|things)$",
-    re.IGNORECASE,
-)
 _AROUND_THE_PRODUCT = re.compile(r"(?:^|/)(?:tests?|testing|__tests__|docs?|\.github|\.circleci)/")
 _CAUSE = re.compile(
     r"\b(?:because|(?<!n't )(?<!not )caus(?:e[sd]|ing)|due to|result(?:s|ed|ing)? in"
@@ -77,9 +66,16 @@ def from_commit(message: str, files: Sequence[str] = ()) -> list[Statement]:
         )
         return [Statement(title, f"{told}\n\n{cause.content}".strip(), "bugfix"), *others]
     # A fix that tells no cause would add nothing to what a search finds in git's history.
-    if not _FIX.match(subject) or _CHORE.search(subject) or not _explains(body):
+    if not (_is_fix(subject) and _explains(body)):
         return others
     return [Statement(title, body, "bugfix", sure=_matters(f"{subject} {body}", files)), *others]
+
+
+def _is_fix(subject: str) -> bool:
+    """A revert mends what the reverted commit broke. A `fixup!` is soon squashed away."""
+    if subject.lower().startswith("revert"):
+        return not commit_classifier.is_chore(subject)
+    return commit_classifier.reads_as_fix(subject) and not subject.startswith("fixup!")
 
 
 def _matters(message: str, files: Sequence[str]) -> bool:

@@ -92,3 +92,24 @@ def kind_of(commit: CommitFacts) -> CommitKind:
 def issues_in(text: str) -> list[str]:
     found = (f"#{number}" if number else key for number, key in _ISSUE.findall(text))
     return list(dict.fromkeys(found))[:_MOST_ISSUES]
+
+
+def mentions_fix(line: str, *, hints: int = 1) -> bool:
+    """It speaks of a fix, names a fault, or has this many `hints`, such as "prevent"."""
+    return bool(_SAYS_FIX.search(line)) or len(_HINTS_AT_FIX.findall(line)) >= hints
+
+
+def is_new_work(line: str) -> bool:
+    """As "Add crash reports" is, and "fix: add a lock" is not."""
+    new_work = _NEW_WORK.match(line)
+    return bool(new_work and not _SAYS_FIX.search(new_work[0]))
+
+
+def is_chore(line: str) -> bool:
+    """As "Fix the formatting" is. "Fix a crash when formatting" names a fault too."""
+    return bool(_CHORE.search(line)) and len(_SAYS_FIX.findall(line)) < 2
+
+
+def reads_as_fix(line: str, *, hints: int = 1) -> bool:
+    """Judges a subject or a changelog's entry by its words alone."""
+    return mentions_fix(line, hints=hints) and not is_new_work(line) and not is_chore(line)

@@ -61,6 +61,11 @@ class FilePatch:
         """The lines that it adds, or those that it removes."""
         return "\n".join(line for hunk in self.hunks for line in hunk.marked(mark))
 
+    def added_lines(self) -> list[str]:
+        """Also those of a hunk that is torn, or that a person has deleted lines from."""
+        lines = self.text.removeprefix(self.header).split("\n")
+        return [line[1:] for line in lines if line.startswith("+")]
+
     @cached_property
     def hunks(self) -> list[Hunk]:
         """Without any that is torn, as where a patch was too long to store."""

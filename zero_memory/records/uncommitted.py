@@ -142,7 +142,7 @@ class _Code:
 def _added_lines(patch: str) -> dict[str, list[str]]:
     added = {}
     for file in patches.read_patch(patch):
-        lines = [line for hunk in file.hunks for line in hunk.marked("+")]
+        lines = file.added_lines()
         # A submodule's pointer is the line of no file.
         if lines and not lines[0].startswith("Subproject commit "):
             added[file.path] = lines

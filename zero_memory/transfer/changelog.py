@@ -10,6 +10,7 @@ from textwrap import dedent, indent
 from typing import NamedTuple
 from unicodedata import normalize
 
+from zero_memory.fixes import commit_classifier
 from zero_memory.model.record import Fields, digest
 from zero_memory.model.vocabulary import squeeze
 from zero_memory.records.sources import Sourced
@@ -61,25 +62,6 @@ _ROLE = re.compile(r":([\w:]+):`[~!]?([^`<]+?)(?: <[^`]*>)?`")
 _MARKUP = re.compile(r"(`[^`]*`)|\*\*|\\(?=\W)")  # which in code is no markup
 _FIX_LABEL = re.compile(
     r"\W{0,3}?(?:\[(?:bug)?fix(?:ed)?\]:?|(?:bug|(?:bug)?fix(?:ed)?)(?:(?:, bug)? #\d+)*:)\s+", re.I
-)
-_PREFIX = re.compile(r"\W{0,3}?(?:\[([^][]{1,30})\]:?|([\w ./@,-]{1,30})(?:\([^()]*\))?!?:)\s+")
-_FIX_WORDS = re.compile(
-    r"\W*(?:(?:bug ?|hot)?fix(?:e[sd]|ing)?|correct(?:s|ed|ly)?|resolve[sd]|repair(?:s|ed)?|"
-    r"prevent(?:s|ed)?|properly|work(?:s|ed)? ?around)\b(?!-)|"
-    r".*?(?:[.;,(] ?(?:this |which )?fix(?:e[sd])?\s|\b(?:to fix|fixing)\b|"
-    r"\b(?:is|was|are|were|been|now) fixed\b(?! (?:at|to)\b)|\bregression (?:in|from|where)\b|"
-    r"\b(?:no longer|not|n't|avoid(?:s|ed)?)(?: an?)? (?:crash|fail|hang|leak|panic|segfault|"
-    r"deadlock|race|lose)|\bnow (?:correctly|properly)\b|\bCVE-\d)",
-    re.IGNORECASE,
-)
-_OTHER_WORK = re.compile(
-    r"\W*(?:add|allow|bump|change|clean|deprecat|document|drop|enabl|export|expos|implement|improv|"
-    r"includ|initial|introduc|migrat|mov|new|publish|reduc|refactor|releas|remov|renam|replac|"
-    r"simplif|support|switch|updat|upgrad|us)(?:e|es|ed|s|y|ped|ied)?\b|\S+@\d\S*$",
-    re.IGNORECASE,
-)
-_TRIFLE = re.compile(
-    r"\b(?:typos?|spelling|readme|changelog|(?:the|in) doc(?:s|umentation))\b", re.I
 )
 
 
@@ -154,20 +136,15 @@ def _record(words: str, text: str, release: Release, source: str) -> Sourced:
 
 def _is_fix(words: str, sections: tuple[str, ...]) -> bool:
     """The nearest heading that tells decides, and else the entry's own words."""
-    prefix = _PREFIX.match(words)
-    label = (prefix[1] or prefix[2]).lower() if prefix else ""
     for name in reversed(sections):
         if _NEVER_FIXES.search(name) and not (_FIXES.search(name) and _ALSO_OTHERS.search(name)):
             return False
         if _FIXES.search(name) and not _ALSO_OTHERS.search(name):
             return True
-    if _TRIFLE.search(words) or _NEVER_FIXES.fullmatch(label):
-        return False
-    rest = words[prefix.end() :] if prefix else words
-    if _FIXES.search(label) or _FIX_WORDS.match(words) or _FIX_WORDS.match(rest):
-        return True
-    # Changesets has no heading for fixes, but a patch is one unless it says otherwise.
-    return "patch changes" in sections and not _OTHER_WORK.match(rest)
+    # Changesets has no heading for fixes, but most patches are. Elsewhere a single hint, such
+    # as "no longer", would make a fix of every change in behaviour.
+    hints = 1 if "patch changes" in sections else 2
+    return bool(_FIX_LABEL.match(words)) or commit_classifier.reads_as_fix(words, hints=hints)
 
 
 def _plain(text: str) -> str:

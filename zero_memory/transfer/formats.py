@@ -1,7 +1,7 @@
 """Recognises what a path holds, and picks its reader."""
 
-import re
 from pathlib import Path
+from typing import Any
 
 from zero_memory.errors import InvalidInputError, NotFoundError, UnreadableError
 from zero_memory.limits import IMPORT_BYTES
@@ -17,7 +17,7 @@ from zero_memory.transfer import (
     tracker_csv,
 )
 from zero_memory.transfer.incoming import Batch, ReadOptions
-from zero_memory.transfer.rows import json_items, parse_json
+from zero_memory.transfer.rows import parse_json
 
 _CSV_FORMATS = ("jira", "bugzilla", "linear", "csv")
 _JSON_FORMATS = ("json", "engram", "github")
@@ -77,31 +77,27 @@ def _read_file(path: Path, kind: str | None, options: ReadOptions) -> Batch:
     if data.startswith(_SPREADSHEETS):
         raise UnreadableError("it is a workbook or an archive", "Save the sheet as CSV.")
     try:
-        pieces = [decode(data, options.encoding)]
+        text = decode(data, options.encoding)
     except UnreadableError as error:
         remedy = f"{error.remedy} Or name its encoding with --encoding."
         raise UnreadableError(error.cause, remedy, line=error.line) from None
     del data
-    start = next(filter(None, (piece.lstrip()[:1] for piece in pieces)), "")
+    start = text.lstrip()[:1]
     if not start:
         raise UnreadableError("the file is empty", "Export it again.")
     if kind in _JSON_FORMATS or (
         kind in (None, "gitlab") and (path.suffix == ".json" or start in "[{")
     ):
-        batch = _read_json("".join(pieces), kind, options)
-    else:
-        batch = tracker_csv.read_tracker(pieces, options, None if kind == "csv" else kind)
-    return batch
+        return _read_json(parse_json(text), kind, options)
+    return tracker_csv.read_tracker(text, options, None if kind == "csv" else kind)
 
 
-def _read_json(text: str, kind: str | None, options: ReadOptions) -> Batch:
+def _read_json(parsed: Any, kind: str | None, options: ReadOptions) -> Batch:
     if kind == "engram":
-        return engram.read_export(parse_json(text), options)
-    if kind in ("github", "gitlab") or re.match(r"\s*\[", text):
-        return issue_json.read_issues(json_items(text), options)
-    parsed = parse_json(text)
-    if isinstance(parsed, list) or issue_json.is_search_result(parsed):
-        return issue_json.read_issues([parsed] if isinstance(parsed, dict) else parsed, options)
+        return engram.read_export(parsed, options)
+    is_issues = isinstance(parsed, list) or issue_json.is_search_result(parsed)
+    if is_issues or kind in ("github", "gitlab"):
+        return issue_json.read_issues(parsed if isinstance(parsed, list) else [parsed], options)
     if isinstance(parsed, dict) and "records" in parsed:
         return own_export.read_json_export(parsed)
     if engram.is_engram(parsed):

@@ -4,9 +4,10 @@ import csv
 import json
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
-from itertools import chain, islice
+from itertools import islice
 from typing import Any, NamedTuple, TypeVar
 
 from zero_memory.errors import UnreadableError
@@ -24,9 +25,9 @@ _EXPORT_AGAIN = "Export the file again."
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
 _key = lru_cache(maxsize=1024)(squeeze)  # every row has the same keys
-_SEPARATORS = ",;\t|"
-_HEADER_WITHIN_ROWS = 30
-_EXCEL_HINT = re.compile(r'"?sep=.{1,2}[\r\n]')
+_SEPARATOR = re.compile(r"[,;\t|]")
+_HEADER_WITHIN_LINES = 100
+_MOST_COLUMNS = 20_000
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
@@ -36,29 +37,28 @@ class CsvRow(NamedTuple):
 
 
 def read_table(
-    text: Sequence[str], is_header: Callable[[list[str]], bool]
+    text: str, is_header: Callable[[list[str]], bool]
 ) -> tuple[CsvRow, Iterator[CsvRow]] | None:
     """The header, and the rows under it that are not empty, one by one. None without a header."""
     # The limit is process-wide, and its default refuses a description with a long log.
     csv.field_size_limit(max(csv.field_size_limit(), IMPORT_BYTES))
-    first = 2 if _EXCEL_HINT.match(text[0]) else 1
-    for separator in _SEPARATORS:
-        top = islice(
-            _rows([text[0][:200_000]], separator, first, strict=False), _HEADER_WITHIN_ROWS
-        )
-        if header := next((row for row in top if is_header(row.cells)), None):
-            rows = islice(_rows(text, separator, header.line, strict=True), 1, None)
+    for number, line in enumerate(islice(_lines(text), _HEADER_WITHIN_LINES), 1):
+        if is_header(_SEPARATOR.split(line, _MOST_COLUMNS)):
+            [(separator, _)] = Counter(_SEPARATOR.findall(line)).most_common(1)
+            rows = _rows(text, separator, number)
+            header = next(rows)
             return header, (row for row in rows if row.cells != header.cells)
     return None
 
 
-def _rows(text: Sequence[str], separator: str, first: int, *, strict: bool) -> Iterator[CsvRow]:
+def _lines(text: str) -> Iterator[str]:
+    return (f"{line[1]}\n" for line in _LINE.finditer(text))
+
+
+def _rows(text: str, separator: str, first: int) -> Iterator[CsvRow]:
     """From the line with the number `first`."""
-    lines = (
-        f"{line[1]}\n"
-        for line in islice(chain.from_iterable(map(_LINE.finditer, text)), first - 1, None)
-    )
-    reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=True)
+    lines = islice(_lines(text), first - 1, None)
+    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
     line = first
     try:
         for cells in reader:
@@ -76,51 +76,20 @@ def _rows(text: Sequence[str], separator: str, first: int, *, strict: bool) -> I
 
 
 def parse_json(text: str) -> Any:
-    """Values that follow each other, as pages and JSON Lines do, come as one list."""
-    value, position = _value(text, 0)
-    values = [value]
-    while position < len(text):
-        value, position = _value(text, position)
-        values.append(value)
-    return values[0] if len(values) == 1 else values
-
-
-def json_items(text: str) -> Iterator[Any]:
-    """Each item of each list in turn, since all of them at once take many times the text's size."""
-    position = _after_space(text, 0)
-    while position < len(text):
-        if text[position] != "[":
-            value, position = _value(text, position)
-            yield value
-            continue
-        position = _after_space(text, position + 1)
-        has_more = not text.startswith("]", position)
-        while has_more:
-            value, position = _value(text, position)
-            yield value
-            has_more = text.startswith(",", position)
-            position += has_more
-        if not text.startswith("]", position):
-            line = text.count("\n", 0, position) + 1
-            raise UnreadableError("invalid JSON (a list is not closed)", _EXPORT_AGAIN, line=line)
-        position = _after_space(text, position + 1)
-
-
-def _value(text: str, position: int) -> tuple[Any, int]:
-    """The next value, and where the one after it starts."""
+    """Values that follow each other, as the pages of `gh api --paginate` do, come as one list."""
+    values, end = [], 0
     try:
-        value, end = _DECODER.raw_decode(text, _after_space(text, position))
+        while start := _NOT_SPACE.search(text, end):
+            value, end = _DECODER.raw_decode(text, start.start())
+            values.append(value)
     except json.JSONDecodeError as error:
         cause = f"invalid JSON ({error.msg})"
         raise UnreadableError(cause, _EXPORT_AGAIN, line=error.lineno) from None
     except (RecursionError, ValueError):
         raise UnreadableError("the JSON is nested too deeply", _EXPORT_AGAIN) from None
-    return value, _after_space(text, end)
-
-
-def _after_space(text: str, position: int) -> int:
-    found = _NOT_SPACE.search(text, position)
-    return found.start() if found else len(text)
+    if not values:
+        raise UnreadableError("the file is empty", _EXPORT_AGAIN)
+    return values[0] if len(values) == 1 else values
 
 
 class Row:

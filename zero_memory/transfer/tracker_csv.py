@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from datetime import UTC, datetime, timedelta
 from itertools import chain, islice
 
@@ -51,8 +51,7 @@ _Cells = dict[str, list[str]]
 _Columns = dict[str, list[int]]
 
 
-def read_tracker(text: Sequence[str], options: ReadOptions, tracker: str | None = None) -> Batch:
-    """The `text` comes in pieces, each of which ends with a line."""
+def read_tracker(text: str, options: ReadOptions, tracker: str | None = None) -> Batch:
     header, rows, columns = _table(text, _named_columns(options.columns))
     names = set(map(plain, header.cells))
     shown = next((name for name, own in _OWN_COLUMNS.items() if names & own), None)
@@ -101,11 +100,11 @@ def _named_columns(given: Mapping[str, str]) -> dict[str, str]:
     return {roles[plain(name)]: header for name, header in given.items()}
 
 
-def _table(text: Sequence[str], named: dict[str, str]) -> tuple[CsvRow, Iterator[CsvRow], _Columns]:
+def _table(text: str, named: dict[str, str]) -> tuple[CsvRow, Iterator[CsvRow], _Columns]:
     table = read_table(text, lambda cells: len(_columns(cells, named)) >= 2)
     export_them = f"Export CSV with the columns {', '.join(_REQUIRED.values())}. {_NAME_THEM}"
     if table is None:
-        start = markdown.one_line(text[0].lstrip()[:400].partition("\n")[0], 60)
+        start = markdown.one_line(text.lstrip()[:400].partition("\n")[0], 60)
         cause = f"no row names the columns of a tracker's export (the first is {start!r})"
         raise UnreadableError(cause, export_them)
     header, rows = table

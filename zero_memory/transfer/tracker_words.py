@@ -15,67 +15,67 @@ def plain(name: str) -> str:
     return squeeze(unicodedata.normalize("NFKD", name))
 
 
-def _names(listed: str) -> tuple[str, ...]:
+def plain_names(listed: str) -> tuple[str, ...]:
     return tuple(map(plain, listed.split(",")))
 
 
 # Each column's names, best first.
 COLUMNS = {
-    "id": _names(
+    "id": plain_names(
         "Issue key, Work item key, Key, Vorgangsschlüssel, Schlüssel, Clé de ticket, Clé, "
         "Clave de incidencia, Clave, Chave da item, Chave do item, Chave, Chiave ticket, "
         "Klucz zgłoszenia, Ключ проблемы, Ключ задачи, 課題キー, 问题关键字, 事务密钥, 이슈 키, "
         "Bug ID, IID, Issue ID, ID, Bug"
     ),
-    "summary": _names(
+    "summary": plain_names(
         "Summary, short_desc, Short description, Zusammenfassung, Résumé, Resumen, Resumo, "
         "Riepilogo, Samenvatting, Podsumowanie, Тема, Резюме, 要約, 概要, 摘要, 요약, Title"
     ),
-    "resolution": _names(
+    "resolution": plain_names(
         "Resolution, Lösung, Resolución, Resolução, Risoluzione, Oplossing, Rozwiązanie, "
         "Решение, Резолюция, 解決状況, 解决结果, 解决方案, 해결책, 해결"
     ),
-    "status": _names(
+    "status": plain_names(
         "Status, bug_status, State, État, Statut, Estado, Stato, Статус, ステータス, 状态, 상태"
     ),
-    "type": _names(
+    "type": plain_names(
         "Issue Type, Work type, Work item type, bug_type, Vorgangstyp, Type de ticket, "
         "Tipo de incidencia, Tipo de item, Tipo ticket, Typ zgłoszenia, Тип задачи, 課題タイプ, "
         "问题类型, 事务类型, 이슈 유형, Type"
     ),
-    "description": _names(
+    "description": plain_names(
         "Description, long_desc, Long description, Beschreibung, Descripción, Descrição, "
         "Descrizione, Beschrijving, Opis, Описание, 説明, 描述, 설명"
     ),
-    "created": _names(
+    "created": plain_names(
         "Created, Created date, Created At, Created At (UTC), Opened, opendate, creation_ts, "
         "creation_time, Erstellt, Création, Creada, Creado, Criado, Creati, Creato, Aangemaakt, "
         "Utworzono, Создано, 作成日, 创建日期, 已创建, 만듦, 생성일"
     ),
-    "resolved": _names(
+    "resolved": plain_names(
         "Resolved, Resolved date, Resolved At, Resolution date, cf_last_resolved, Last resolved, "
         "Closed At (UTC), Completed, Erledigt, Résolu, Resuelta, Resuelto, Resolvido, Risolti, "
         "Risolto, Opgelost, Rozwiązane, Дата решения, Решено, 解決日, 已解决, 해결됨, "
         "Changed, changeddate, Updated, Aktualisiert, Mise à jour, Actualizada, Atualizado(a)"
     ),
-    "labels": _names(
+    "labels": plain_names(
         "Labels, Keywords, Stichwörter, Étiquettes, Etiquetas, Categorias, Etichette, Etykiety, "
         "Метки, ラベル, 标签, 레이블"
     ),
-    "components": _names(
+    "components": plain_names(
         "Components, Component, Komponenten, Komponente(n), Composants, Componentes, Componenti, "
         "Componenten, Komponenty, Компоненты, コンポーネント, 模块, 组件, 컴포넌트"
     ),
-    "comment": _names(
+    "comment": plain_names(
         "Comment, Kommentar, Commentaire, Comentario, Comentar, Commento, Opmerking, Komentarz, "
         "Комментарий, コメント, 评论, 댓글"
     ),
-    "root_cause": _names("Root cause, Custom field (Root cause)"),
-    "duplicate_of": _names("Duplicate of, dupe_of, dup_id"),
-    "severity": _names("bug_severity, Severity"),
-    "canceled": _names("Canceled"),
-    "confidential": _names("Confidential"),
-    "url": _names("URL"),
+    "root_cause": plain_names("Root cause, Custom field (Root cause)"),
+    "duplicate_of": plain_names("Duplicate of, dupe_of, dup_id"),
+    "severity": plain_names("bug_severity, Severity"),
+    "canceled": plain_names("Canceled"),
+    "confidential": plain_names("Confidential"),
+    "url": plain_names("URL"),
 }
 # Jira's outward link reads "duplicates", and its inward link "is duplicated by".
 DUPLICATES_LINK = re.compile(
@@ -84,7 +84,7 @@ DUPLICATES_LINK = re.compile(
     re.IGNORECASE,
 )
 
-_UNRESOLVED = _names(
+_UNRESOLVED = plain_names(
     ", Unresolved, None, null, N/A, NaN, Open, Nicht erledigt, Ungelöst, Non résolu, Sin resolver, "
     "Não resolvido, Non risolto, Onopgelost, Nierozwiązane, Не решен, Не решено, Нет решения, "
     "未解決, 未解决, 미해결"
@@ -116,15 +116,17 @@ _RESOLUTIONS = {
     "Nie do zrobienia, Не будет выполнено, Не будет исправлено, Отклонено, 対応しない, 不做, "
     "不予修复, 不会修复, 진행 안 함",
 }
-_OUTCOMES = {name: outcome for outcome, names in _RESOLUTIONS.items() for name in _names(names)}
+_OUTCOMES = {
+    name: outcome for outcome, names in _RESOLUTIONS.items() for name in plain_names(names)
+}
 
 # A word of a type or label, as in "Production Bug", "kind/bug" and "C-bug".
-_BUGS = _names(
+_BUGS = plain_names(
     "bug, bugs, bugfix, subbug, hotfix, fix, defect, regression, crash, vulnerability, Fehler, "
     "bogue, anomalie, défaut, error, defecto, erro, defeito, falha, errore, fout, błąd, ошибка, "
     "баг, дефект, バグ, 不具合, 缺陷, 故障, 버그"
 )
-_OTHER_WORK = _names(
+_OTHER_WORK = plain_names(
     "feature, features, feat, enhancement, enhancements, improvement, story, task, subtask, epic, "
     "documentation, doc, docs, question, support, discussion, proposal, idea, rfc, chore, "
     "refactor, refactoring, maintenance, cleanup, dependencies, Aufgabe, tâche, tarea, tarefa, "
