@@ -6,6 +6,7 @@ from helpers import GITHUB_TOKEN, commit_all, git, titles, tree, write_case, zer
 from hook_client import context, hook
 
 from zero_memory import Memory
+from zero_memory.integrations.hooks.events import read_event
 from zero_memory.store.store import Store
 from zero_memory.system.lock import locked
 
@@ -177,3 +178,16 @@ def test_while_another_process_indexes_it_answers_from_what_there_is(examples):
         hook("Stop", last_assistant_message="Decision: saved all the same")
     assert RACE in answer
     assert titles(Memory.open().search("saved same", type="decision")) == ["Saved all the same"]
+
+
+@pytest.mark.parametrize(
+    ("keys", "named", "host"),
+    [
+        ({"turn_id": "t", "timestamp": "2026-03-04"}, "", "claude-code"),
+        ({"cursor_version": "2"}, "", "cursor"),
+        ({"cursor_version": "2"}, "claude-code", "cursor"),
+        ({}, "codex", "codex"),
+    ],
+)
+def test_an_events_host(keys, named, host):
+    assert read_event({"hook_event_name": "Stop", **keys}, named).host == host

@@ -115,3 +115,17 @@ def test_an_export_with_fewer_columns_keeps_the_text(load, memory):
     assert load("Issue key,Summary,Resolution\nA-1,Crash,Fixed\n").unchanged == 1
     assert load("Issue key,Summary,Resolution\nA-1,Crash,Duplicate\n").updated == 1
     assert [(r.outcome, r.content) for r in memory.list()] == [("Duplicate", "The whole story")]
+
+
+@pytest.mark.parametrize(
+    "header",
+    [
+        "Key;Size (a, b);Summary;Resolution",
+        'Key;"Story\npoints";Summary;Resolution',
+        "sep=;\nKey;Size;Summary;Resolution",
+        '"Closed" bugs, all teams, 2026, by date\n\nKey;Size;Summary;Resolution',
+    ],
+)
+def test_the_separator_is_the_headers(load, memory, header):
+    load("j.csv", f"{header}\nS-1;2;Red, green, blue, and black swap;Fixed\n")
+    assert [record.title for record in memory.list()] == ["Red, green, blue, and black swap"]

@@ -39,11 +39,10 @@ _HARMLESS = re.compile(
     re.IGNORECASE,
 )
 _TYPED_FIX = re.compile(r"fix(?:\(.{1,40}?\))?!?:")
-_FAULT = re.compile(
-    r"\b(?:bug|crash|fail|panic|wrong|incorrect|br[oe]a?k|regress|hang|leak|race|deadlock|invalid"
-    r"|miss|los[et]|stale|twice|double|duplicat|corrupt|overflow|throw|exception|time[d ]*out|caus"
-    r"|result(?:s|ed|ing) in|le[a]?d(?:s|ing)? to|accidental|never|slow|infinite|undefined"
-    r"|(?:was|were)\b|because (?:\S+ ){1,5}\w{3,30}ed\b)|ed\b[^.]{0,150}, so\b",
+# A `fix:` that only rewords something is explained in the present tense.
+_WHAT_HAPPENED = re.compile(
+    r"\b(?:caus|result(?:s|ed|ing) in|le[a]?d(?:s|ing)? to|(?:was|were)\b"
+    r"|because (?:\S+ ){1,5}\w{3,30}ed\b)|ed\b[^.]{0,150}, so\b",
     re.IGNORECASE,
 )
 _OPENING = 700
@@ -61,10 +60,10 @@ def from_commit(message: str, files: Sequence[str] = ()) -> list[Statement]:
     others = [statement for statement in stated if statement.type != "bugfix"]
     if cause := next((statement for statement in stated if statement.type == "bugfix"), None):
         # The subject names the symptom, and the rest of the body is part of the story.
-        told = "\n\n".join(
+        story = "\n\n".join(
             p for p in body.split("\n\n") if not re.match(r"(?i)root[ -]cause:|fix:", p)
         )
-        return [Statement(title, f"{told}\n\n{cause.content}".strip(), "bugfix"), *others]
+        return [Statement(title, f"{story}\n\n{cause.content}".strip(), "bugfix"), *others]
     # A fix that tells no cause would add nothing to what a search finds in git's history.
     if not (_is_fix(subject) and _explains(body)):
         return others
@@ -84,7 +83,11 @@ def _matters(message: str, files: Sequence[str]) -> bool:
     if (files and all(map(_AROUND_THE_PRODUCT.search, files))) or _HARMLESS.search(text):
         return False
     # Conventional Commits call any small change a `fix:`, such as a reworded message.
-    return not _TYPED_FIX.match(text) or bool(_FAULT.search(text[:_OPENING]))
+    prefix = _TYPED_FIX.match(text)
+    if not prefix:
+        return True
+    opening = text[prefix.end() : _OPENING]
+    return commit_classifier.mentions_fix(opening) or bool(_WHAT_HAPPENED.search(opening))
 
 
 def _explains(body: str) -> bool:

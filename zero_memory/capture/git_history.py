@@ -112,19 +112,19 @@ def _without_recorded_fixes(
 
     dated = {f.origin["commit"]: f.origin["created"] for f in fixes}
     recorded = records_of(catalog, [LoggedCommit(c, date, changed[c]) for c, date in dated.items()])
-    told = {f.statement.title for f in fixes if f.origin["commit"] in recorded}
+    titles = {f.statement.title for f in fixes if f.origin["commit"] in recorded}
 
     def is_recorded(fix: Found) -> bool:
         commit = fix.origin["commit"]
-        return commit in recorded or (not changed[commit] and fix.statement.title in told)
+        return commit in recorded or (not changed[commit] and fix.statement.title in titles)
 
     return [f for f in found if f.statement.type != "bugfix" or not is_recorded(f)]
 
 
 def _without_echoes(found: list[Found]) -> list[Found]:
     """A merge, which has no files of its own, often retells the commit that it brings in."""
-    told = {f.statement.title for f in found if f.statement.sure and f.origin.get("files")}
-    return [f for f in found if f.origin.get("files") != [] or f.statement.title not in told]
+    titles = {f.statement.title for f in found if f.statement.sure and f.origin.get("files")}
+    return [f for f in found if f.origin.get("files") != [] or f.statement.title not in titles]
 
 
 def _selection(

@@ -28,11 +28,11 @@ class OwnFiles:
 
     def root_of(self, path: str) -> str | None:
         """Where the repository was when this path was written: "" if the path is relative."""
-        told = _slashed(path)
-        known = self._by_name.get(told.rpartition("/")[2], ())
-        if sizes := [len(own) for own in known if told.endswith(own)]:
-            return told[: -max(sizes)]
-        return "" if any(own.endswith(told) for own in known) else None
+        printed = _slashed(path)
+        known = self._by_name.get(printed.rpartition("/")[2], ())
+        if sizes := [len(own) for own in known if printed.endswith(own)]:
+            return printed[: -max(sizes)]
+        return "" if any(own.endswith(printed) for own in known) else None
 
     def has_installed(self, path: str) -> bool:
         """Whether this is a copy of one of the files among installed packages, as under tox."""
@@ -77,8 +77,8 @@ class FrameChooser:
         """Git does not list the project's built files, nor code that was given as an argument."""
         if not (path.startswith(("/", "\\", "..")) or ":" in path):
             return True
-        told = _slashed(path)
-        return any(told[:n] in self._roots for n in range(1, len(told)) if told[n] == "/")
+        printed = _slashed(path)
+        return any(printed[:n] in self._roots for n in range(1, len(printed)) if printed[n] == "/")
 
 
 def _chain(draft: PartialFailure) -> list[PartialFailure]:

@@ -41,7 +41,7 @@ class Sourced(NamedTuple):
     originals: tuple[str, ...] = ()
     """For a duplicate, the key of its original, and any former key of that."""
     file: bytes = b""
-    """A decision's file, which shows whether a record without a digest has been edited."""
+    """A decision's file, which shows whether it has changed since a record without a digest."""
     keeps_type: bool = False
     """Nothing shows whether this issue was a bug, so a record that is here stays what it is."""
 
@@ -131,9 +131,7 @@ class Matcher:
         if not known.text("source").startswith("adr:"):
             return True
         if not said and known.text("source_version") == checksum(file)[:12]:
-            from zero_memory.formats import adr
-
-            return not adr.is_first_reading(known, file)
+            return True  # the file is as it was, so whatever differs may be an edit
         # Format 1's capture wrote a new `source_version` and no digest, so the history must tell.
         for revision in reversed(history.revisions(self._store, known.id)):
             try:

@@ -69,7 +69,7 @@ def export_markdown(catalog: Catalog, target: Path, personal: bool) -> int:
 def read_folder(
     store: Store, record_id: str, left_out: Callable[[UnreadableError], None]
 ) -> Folder:
-    """`left_out` is told of each file that is too large or out of reach."""
+    """`left_out` is called for each file that is too large or out of reach."""
     data = {}
     try:
         for name in store.contents(record_id):

@@ -4,7 +4,6 @@ import csv
 import json
 import re
 import unicodedata
-from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
@@ -25,9 +24,9 @@ _EXPORT_AGAIN = "Export the file again."
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder()
 _key = lru_cache(maxsize=1024)(squeeze)  # every row has the same keys
-_SEPARATOR = re.compile(r"[,;\t|]")
-_HEADER_WITHIN_LINES = 100
-_MOST_COLUMNS = 20_000
+_SEPARATORS = ",;\t|"
+_SEPARATOR = re.compile(f"[{_SEPARATORS}]")
+_HEADER_WITHIN_CHARACTERS = 200_000
 _LINE = re.compile(r"(?!\Z)([^\r\n]*)(?:\r\n?|\n|\Z)")
 
 
@@ -42,11 +41,13 @@ def read_table(
     """The header, and the rows under it that are not empty, one by one. None without a header."""
     # The limit is process-wide, and its default refuses a description with a long log.
     csv.field_size_limit(max(csv.field_size_limit(), IMPORT_BYTES))
-    for number, line in enumerate(islice(_lines(text), _HEADER_WITHIN_LINES), 1):
-        if is_header(_SEPARATOR.split(line, _MOST_COLUMNS)):
-            [(separator, _)] = Counter(_SEPARATOR.findall(line)).most_common(1)
-            rows = _rows(text, separator, number)
-            header = next(rows)
+    top = text[:_HEADER_WITHIN_CHARACTERS]
+    # A title may stand above the header, so only the line that names columns shows the separator.
+    names = next((line for line in _lines(top) if is_header(_SEPARATOR.split(line))), "")
+    separator = max(_SEPARATORS, key=names.count)
+    for header in _rows(top, separator, 1, strict=False):
+        if is_header(header.cells):
+            rows = islice(_rows(text, separator, header.line, strict=True), 1, None)
             return header, (row for row in rows if row.cells != header.cells)
     return None
 
@@ -55,10 +56,10 @@ def _lines(text: str) -> Iterator[str]:
     return (f"{line[1]}\n" for line in _LINE.finditer(text))
 
 
-def _rows(text: str, separator: str, first: int) -> Iterator[CsvRow]:
+def _rows(text: str, separator: str, first: int, *, strict: bool) -> Iterator[CsvRow]:
     """From the line with the number `first`."""
     lines = islice(_lines(text), first - 1, None)
-    reader = csv.reader(lines, delimiter=separator, strict=True, skipinitialspace=True)
+    reader = csv.reader(lines, delimiter=separator, strict=strict, skipinitialspace=True)
     line = first
     try:
         for cells in reader:

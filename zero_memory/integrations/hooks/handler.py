@@ -71,19 +71,19 @@ def _respond(memory: Memory, log: SessionLog, event: HookEvent, folder: Path) ->
         return pack
     if event.kind == events.PROMPT:
         session_capture.hear_user(memory, log, event)
-        told = [_known(memory, log, event, "prompt", event.subject)]
+        parts = [_known(memory, log, event, "prompt", event.subject)]
     elif event.kind == events.TOOL:
-        told = [_after_tool(memory, log, event, folder)]
-        for occasion, text in log.values("untold")[-2:] if event.takes_context else ():
-            told.append(notices.known_problems(memory, log, event.session, text, occasion))
+        parts = [_after_tool(memory, log, event, folder)]
+        for occasion, text in log.values("deferred")[-2:] if event.takes_context else ():
+            parts.append(notices.known_problems(memory, log, event.session, text, occasion))
     else:
         session_capture.hear_agent(memory, log, event)
         if event.kind in (events.TURN_END, events.SESSION_END):
             session_capture.sum_up(memory, log, event)
         return ""
     if event.takes_context and not event.agent:
-        told.append(notices.late_context_pack(memory, log))
-    return "\n\n".join(filter(None, told))[:_HOST_CAP]
+        parts.append(notices.late_context_pack(memory, log))
+    return "\n\n".join(filter(None, parts))[:_HOST_CAP]
 
 
 def _after_tool(memory: Memory, log: SessionLog, event: HookEvent, folder: Path) -> str:
@@ -109,5 +109,5 @@ def _known(memory: Memory, log: SessionLog, event: HookEvent, noun: str, text: s
     if event.takes_context:
         occasion, command = f"this {noun}", event.call.command
         return notices.known_problems(memory, log, event.session, text, occasion, command)
-    log.add("untold", [f"a recent {noun}", Redactor()(text)[-_HOST_CAP:]])
+    log.add("deferred", [f"a recent {noun}", Redactor()(text)[-_HOST_CAP:]])
     return ""

@@ -67,7 +67,7 @@ def known_problems(
 
 
 def after_edit(memory: Memory, log: SessionLog, before: Mapping[str, str | None]) -> str:
-    """Against `HEAD`, one undoing shows after every later edit too, and is told only once."""
+    """Against `HEAD`, one undoing shows after every later edit too, and is reported only once."""
     found = [finding for finding in memory.check_edit(before) if finding.state != "gone"]
     undone = [
         finding
@@ -80,10 +80,10 @@ def after_edit(memory: Memory, log: SessionLog, before: Mapping[str, str | None]
         for finding in [each for each in found if each.state != "undone"][:_MOST_RECORDS]
         if log.is_news(f"shown {finding.id}")
     ]
-    told = ((_UNDID, undone[: 2 * _MOST_RECORDS]), (_ABOUT_EDIT, cases))
+    sections = ((_UNDID, undone[: 2 * _MOST_RECORDS]), (_ABOUT_EDIT, cases))
     return "\n\n".join(
         _quoted(lead, "\n".join(map(brief_of_finding, findings)))
-        for lead, findings in told
+        for lead, findings in sections
         if findings
     )
 

@@ -29,7 +29,7 @@ def render(settings: dict[str, Any], old: str | None = None) -> str:
     old = old or ""
     entry = settings.get(SERVERS, {}).get(SERVER_NAME)
     new = _with_entry(old, entry) if entry else _without_entry(old)
-    if "\r\n" in old:
+    if old.count("\r\n") == old.count("\n") > 0:
         new = new.replace("\r\n", "\n").replace("\n", "\r\n")
     if {SERVERS: {}, **parse(new)} != {SERVERS: {}, **settings}:
         raise CannotEditError(f"its {SERVERS} are laid out in a way that cannot be edited safely")

@@ -160,13 +160,13 @@ def _handle(memory: Memory, layout: Layout, setpoints: Setpoints, event: bus.Bus
 def _announce(memory: Memory, layout: Layout, progress: Progress) -> int:
     """Going by the store covers every way of saving, and a heartbeat that died after a save."""
     records = memory.list(scope=PROJECT)
-    told = {
+    announced = {
         (str(event.payload.get("id")), str(event.payload.get("version")))
         for event in bus.read(layout.bus)
         if event.module == MODULE_ID and event.type == bus.SAVED
     }
-    told.update(progress.versions.items())
-    news = [record for record in reversed(records) if (record.id, record.version) not in told]
+    announced.update(progress.versions.items())
+    news = [record for record in reversed(records) if (record.id, record.version) not in announced]
     for record in news:
         bus.emit(layout.bus, bus.SAVED, requests.announcement(record))
     progress.versions |= _versions(records)
