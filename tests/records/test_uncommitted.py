@@ -1,5 +1,6 @@
 """A new case must not be the way in which a line gets committed."""
 
+import re
 import sys
 
 import pytest
@@ -79,3 +80,11 @@ def test_a_case_that_is_committed_or_merged_in_is_not_new(repo, case):
     git("switch", "--quiet", "main")
     git("merge", "--no-ff", "--no-commit", "theirs")
     assert findings(repo) == []
+
+
+def test_a_diff_whose_hunks_lack_lines_is_still_read(repo, memory, case):
+    git("restore", "login.py")
+    [problem] = memory.doctor()
+    diff = repo / problem.path
+    diff.write_text(re.sub(r"(?m)^@@ .*", "@@ -1,40 +1,41 @@", diff.read_text()))
+    assert findings(repo) == ["login.py"]

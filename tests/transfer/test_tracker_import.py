@@ -127,5 +127,5 @@ def test_an_export_with_fewer_columns_keeps_the_text(load, memory):
     ],
 )
 def test_the_separator_is_the_headers(load, memory, header):
-    load("j.csv", f"{header}\nS-1;2;Red, green, blue, and black swap;Fixed\n")
+    load(f"{header}\nS-1;2;Red, green, blue, and black swap;Fixed\n")
     assert [record.title for record in memory.list()] == ["Red, green, blue, and black swap"]
