@@ -5,7 +5,7 @@ HOSTS_DIR ?= .hosts
 # The commit against which `make bench` measures.
 RELEASE ?= 59c2493
 
-.PHONY: install test test-long test-hosts soak lint format demo docs bench bench-fixes bench-seen-before bench-verify wheel
+.PHONY: install test test-long test-hosts soak lint format demo docs bench bench-fixes bench-rewrites bench-seen-before bench-verify wheel
 
 install: $(VENV)/.runtime
 
@@ -77,6 +77,13 @@ $(VENV)/release-%/bin/zero:
 bench-fixes: install
 	@test -n "$(REPOS)" || { echo 'Name git repositories: make bench-fixes REPOS="path..."' >&2; exit 2; }
 	$(BIN)/python -m benchmarks.fixes $(OPTIONS) $(REPOS)
+
+# CASES is a file. PROJECTS, quoted FOLDER=TEST-COMMAND pairs, are labelled and added to it first.
+# OPTIONS are those of `python -m benchmarks.rewrites measure --help`.
+bench-rewrites: install
+	@test -n "$(CASES)" || { echo 'Name a file of cases: make bench-rewrites CASES=path' >&2; exit 2; }
+	$(if $(PROJECTS),$(BIN)/python -m benchmarks.rewrites make "$(CASES)" $(PROJECTS))
+	$(BIN)/python -m benchmarks.rewrites measure $(OPTIONS) "$(CASES)"
 
 # PACKAGES are quoted FOLDER=TEST-COMMAND pairs. See `python -m benchmarks.seen_before --help`.
 bench-seen-before: install
