@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmarks import (
+    commands,
     context,
     duplicates,
     load,
@@ -15,7 +16,6 @@ from benchmarks import (
     quality,
     recurrence,
     redaction,
-    release,
     scaling,
     speed,
     team,
@@ -36,14 +36,14 @@ PARTS = {
     "context": context.run,
     "duplicates": duplicates.run,
     "speed": speed.run,
-    "release": release.run,
+    "commands": commands.run,
     "huge": speed.run_huge,
     "load": load.run,
     "team": team.run,
     "redaction": redaction.run,
     "scaling": scaling.run,
 }
-USUAL_PARTS = ("quality", "recurrence", "context", "speed", "release", "huge")
+USUAL_PARTS = ("quality", "recurrence", "context", "speed", "commands", "huge")
 
 
 @click.command()

@@ -7,6 +7,7 @@ import time
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
+from functools import partial
 from http.client import HTTPConnection
 from itertools import count
 from pathlib import Path
@@ -15,9 +16,10 @@ from typing import NamedTuple
 from urllib.parse import urlencode
 
 from benchmarks.data import Report, Tracker, repeated, write_store
-from benchmarks.speed import LARGE, ZERO, sample
+from benchmarks.speed import LARGE, ZERO, sample, seconds
 from benchmarks.tables import print_header, print_row
 from zero_memory import Memory
+from zero_memory.system.lock import locked_folder
 
 CLIENTS, SECONDS, SAVE_EVERY = 16, 30, 5
 
@@ -51,8 +53,10 @@ class Client:
 
 def run(trackers: list[Tracker], scratch: Path) -> None:
     store = write_store(scratch / "load" / "zero-memory", repeated(trackers, LARGE))
-    with serving(ZERO, store) as client:
-        calls = run_clients(client.port, sample(trackers, 300))
+    with serving(store) as client:
+        queries = sample(trackers, 300)
+        _one_client(store, client, queries[0])
+        calls = run_clients(client.port, queries)
     columns = ("Request", "Count", "Errors", "Lost", "Median", "95th percentile")
     print_header(f"{CLIENTS} clients for {SECONDS} s on {LARGE:,} records", *columns)
     for kind in ("search", "save"):
@@ -69,8 +73,8 @@ def run(trackers: list[Tracker], scratch: Path) -> None:
 
 
 @contextmanager
-def serving(program: str, store: Path) -> Iterator[Client]:
-    command = [program, "--store", store, "serve", "--port=0"]
+def serving(store: Path) -> Iterator[Client]:
+    command = [ZERO, "--store", store, "serve", "--port=0"]
     with subprocess.Popen(command, stderr=subprocess.PIPE, text=True) as server:
         try:
             port = int(re.search(r"127\.0\.0\.1:(\d+)", server.stderr.readline())[1])
@@ -78,6 +82,21 @@ def serving(program: str, store: Path) -> Iterator[Client]:
             yield Client(port)
         finally:
             server.terminate()
+
+
+def _one_client(store: Path, client: Client, query: Report) -> None:
+    def measure(name: str, path: str) -> None:
+        times = [seconds(partial(client.get, path)) for _ in range(11)]
+        print_row(name, f"{median(times) * 1000:.0f} ms")
+
+    search = f"/regression-memory?{urlencode({'q': query['title']})}"
+    print_header(f"One client on {LARGE:,} records", "Request", "Median")
+    measure("Home page", "/")
+    measure("Search", search)
+    with ThreadPoolExecutor(1) as thread, locked_folder(store, 60):
+        thread.submit(Client(client.port).save, "Waiting", "for the lock")
+        time.sleep(0.5)
+        measure("Search while a save waits for the store's lock", search)
 
 
 def run_clients(port: int, queries: list[Report]) -> list[Call]:

@@ -10,7 +10,7 @@ from functools import partial
 from pathlib import Path
 
 from benchmarks.data import Tracker
-from benchmarks.speed import seconds
+from benchmarks.speed import processor_seconds
 from benchmarks.tables import print_header, print_row
 from zero_memory.capture.commit_messages import from_commit
 from zero_memory.capture.statements import from_agent, from_user
@@ -56,10 +56,12 @@ UNITS = (
         "Ran 1 test in ",
     ),
     *("Decision: ", "Decision: a b\n", "remember that ", "Tests: 1", "= "),
+    *("key", "key=", "token ", "mysql ", "mysql-", "`a<private>", "```\n", "sid=", "auth=("),
     *("[", "{{", "<%", "<!--", "# a\n", "a\n==\n", "| a |\n|-|\n", "Status: a\n", "a:: b\n"),
     *("## 1.0\n", "- Fix a\n", "- a\n  - b\n", " (#1)", "dup of #1? "),
     *("(", "{", "/*", "'", "def a():\n", "a() {\n", "<a>", "<<<<<<< a\n", "*", "not "),
 )
+_LOGS = Path(__file__).parent.parent / "tests" / "failures" / "samples"
 _ADR_TOPS = ("# A", "## Status")
 
 
@@ -164,9 +166,11 @@ def run(trackers: list[Tracker], _: Path) -> None:
         "Its time",
     )
     reports = "\n".join(report["description"] for report in trackers[-1].corpus)[:SMALL]
+    logs = [path.read_text("utf-8", "replace")[:SMALL] for path in _LOGS.rglob("*.log")]
     for name, read in READERS.items():
+        units = [*UNITS, *logs] if read is read_signature else UNITS
         usual = _times(read, reports)
-        slowest = max((_times(read, unit) for unit in UNITS), key=lambda times: times[1])
+        slowest = max((_times(read, unit) for unit in units), key=lambda times: times[1])
         print_row(
             name,
             f"{usual[1] / usual[0]:.1f}×",
@@ -178,4 +182,6 @@ def run(trackers: list[Tracker], _: Path) -> None:
 def _times(read: Callable[[str], object], unit: str) -> list[float]:
     """The better of two tries, whose texts differ so that no cache can answer the second."""
     texts = (unit * (size // len(unit)) for size in (SMALL, LARGE))
-    return [min(seconds(partial(read, text + end)) for end in ("", "\n")) for text in texts]
+    return [
+        min(processor_seconds(partial(read, text + end)) for end in ("", "\n")) for text in texts
+    ]

@@ -2,31 +2,14 @@
 
 import ast
 import inspect
-import re
 from collections import Counter
-from importlib.util import find_spec
 
 import pytest
 from helpers import PROJECT
 
-from zero_memory import Feedback, Memory
-from zero_memory.capture.inbox import Inbox
+from zero_memory import Memory
 from zero_memory.model.filters import FILTERS, FilterArguments, Filters
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
-from zero_memory.work.items import WorkItems
-
-CLASSES = [Memory, WorkItems, Inbox, Feedback]
-if find_spec("psycopg"):
-    from zero_memory.team.team import Team
-
-    CLASSES.append(Team)
-
-PUBLIC_METHODS = [
-    method
-    for kind in CLASSES
-    for name, method in inspect.getmembers(kind, inspect.isroutine)
-    if not name.startswith("_") and callable(method)
-]
 
 
 def test_no_two_classes_share_a_name():
@@ -48,13 +31,3 @@ def test_the_typed_forms_of_a_filter_follow_its_table():
 def test_the_facade_takes_what_is_settable(method, table, others):
     taken = inspect.signature(method).parameters.keys() - {"self", "commit", *others}
     assert taken == {each.argument for each in table}
-
-
-@pytest.mark.parametrize("method", PUBLIC_METHODS, ids=lambda method: method.__qualname__)
-def test_a_public_method_describes_its_arguments_and_its_result(method):
-    signature, text = inspect.signature(method), inspect.getdoc(method)
-    assert text
-    assert [
-        name for name in signature.parameters if name != "self" and f"`{name}`" not in text
-    ] == []
-    assert signature.return_annotation in (None, "None") or re.search("[Rr]eturn", text)

@@ -5,7 +5,6 @@ first release stored for a sample.
 """
 
 import re
-import time
 
 import pytest
 from helpers import commit_all
@@ -213,14 +212,3 @@ def test_each_of_many_tests_keeps_its_failure():
     log = "".join(f"  ● t{n}\n\n    Error: {'x' * n}\n\n  at f (a.js:1:1)\n" for n in range(300))
     signature = read_signature(log)
     assert {failure.test for failure in signature.failures} >= set(signature.tests)
-
-
-@pytest.mark.parametrize("name", LOGS)
-def test_reading_takes_linear_time(name):
-    def seconds(size):
-        log = sample(name) * (size // len(sample(name)) + 1)
-        start = time.process_time()
-        read_signature(log)
-        return time.process_time() - start
-
-    assert seconds(200_000) < 40 * seconds(20_000) + 0.2

@@ -1,5 +1,4 @@
 import shlex
-import time
 
 import pytest
 from helpers import GITHUB_TOKEN, tree, zero
@@ -214,30 +213,6 @@ def test_a_command_loses_only_its_secret(line):
     clean = redact({"command": shlex.split(line.format("Gl4cierPond8"))})
     assert clean == {"command": shlex.split(line.format("[REDACTED]"))}
     assert redact.counts.total() == 1
-
-
-@pytest.mark.parametrize(
-    "piece",
-    [
-        "key",
-        "key=",
-        "token ",
-        "mysql ",
-        "mysql-",
-        "`a<private>",
-        "```\n",
-        "://a:",
-        "sid=",
-        "auth=(",
-    ],
-)
-def test_time_is_linear(piece):
-    def seconds(size):
-        began = time.process_time()
-        Redactor()(piece * (size // len(piece)))
-        return time.process_time() - began
-
-    assert seconds(160_000) < 24 * seconds(20_000) + 0.2
 
 
 def test_an_open_private_tag_hides_the_rest_of_prose_but_not_of_a_log():
