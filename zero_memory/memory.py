@@ -806,10 +806,16 @@ class Memory:
         self.refuse_as_output(folder)
         return exporting.export_markdown(self._catalog, Path(folder), personal)
 
-    def doctor(self, *, fix: bool = False) -> builtins.list[Problem]:
-        """Return every fault in the files. With `fix`, those left after the safe repairs."""
-        from zero_memory.records import doctor
+    def doctor(self, *, fix: bool = False, encoding: str | None = None) -> builtins.list[Problem]:
+        """Return every fault in the files. With `fix`, those left after the safe repairs.
 
+        With `encoding`, the files that are not UTF-8 are first converted from it, and their bytes
+        are kept in each record's `history/`.
+        """
+        from zero_memory.records import converting, doctor
+
+        if encoding is not None:
+            converting.convert(self._catalog, encoding)
         if fix:
             doctor.fold_duplicate_topics(self._catalog)
         return doctor.examine(self._catalog)

@@ -89,6 +89,7 @@ def test_a_search_imports_nothing_heavy(examples):
     trace = run([sys.executable, "-X", "importtime", *ZERO[1:], "mem", "search", "token"]).stderr
     loaded = {line.rpartition("|")[2].strip() for line in trace.splitlines()}
     assert "whoosh" in loaded
+    assert "markdown_it" not in loaded
     assert not loaded & {"git", "rich", "yaml", "filelock", "numpy", "mcp", "fastapi", "psycopg"}
 
 

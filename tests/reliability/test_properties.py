@@ -5,6 +5,7 @@ import tempfile
 from pathlib import Path
 
 import pytest
+import yaml
 from helpers import SOAK, commit_all, git, new_repository, tree, write_case
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
@@ -85,13 +86,15 @@ NEARLY_PLAIN = st.lists(
         st.sampled_from(["title", "created", "id", "no", "x_y"]), NEARLY_PLAIN | st.booleans()
     )
 )
-def test_plain_lines_are_written_and_read_as_pyyaml_would(fields):
-    styled = {key: yaml_writer._styled(key, value) for key, value in fields.items()}
-    assert yaml_writer.write_header(fields) == (yaml_writer._dumped(styled) if fields else "")
-    for quote in ("", "'"):
-        lines = [f"{key}: {quote}{value}{quote}\n" for key, value in fields.items()]
-        if plain := yaml_reader._plain_header(lines):
-            assert plain == yaml_reader._parsed_header(lines)
+def test_we_and_pyyaml_read_the_front_matter_that_we_wrote(fields):
+    header = yaml_writer.write_header(fields)
+    as_text = {
+        key: value if isinstance(value, str) else str(value).lower()
+        for key, value in fields.items()
+    }
+    assert yaml_reader.read_header(header).fields == as_text
+    plain = {key: value for key, value in fields.items() if key != "created"}
+    assert plain.items() <= (yaml.safe_load(header) or {}).items()
 
 
 class Store(RuleBasedStateMachine):

@@ -4,17 +4,13 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import Any, NamedTuple
 
-from frontmatter.default_handlers import YAMLHandler
-
 from zero_memory.errors import LimitError, UnreadableError
-from zero_memory.formats.yaml_reader import FIRST_LINE, Header, read_header
+from zero_memory.formats.yaml_reader import FIRST_LINE, FRONT_MATTER, Header, read_header
 from zero_memory.formats.yaml_writer import edit_header, write_header
 from zero_memory.limits import RECORD_BYTES
 from zero_memory.text import conflicts
 from zero_memory.text.encoding import codec_of, decode
 
-# The library's own boundary swallows the white space that the content starts with.
-_FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
 _NEWLINE = re.compile(r"\r\n|\r|\n")
 CONFLICT_REMEDY = "Edit the file to keep the lines you want, and remove the markers."
 
@@ -118,10 +114,10 @@ def _join(header: str, content: str) -> str:
 
 def _split(text: str) -> tuple[str, str]:
     start = text.lstrip()
-    if not _FRONT_MATTER.detect(start):
+    if not FRONT_MATTER.detect(start):
         return "", text.removesuffix("\n")
     try:
-        header, content = _FRONT_MATTER.split(start)
+        header, content = FRONT_MATTER.split(start)
     except ValueError:
         raise UnreadableError(
             "the front matter is never closed", "Add a line of --- after its last key.", line=1

@@ -1,23 +1,21 @@
 """Reads front matter as its author meant it: scalars stay text, and tags mean nothing."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
 import yaml
+from frontmatter.default_handlers import YAMLHandler
 
 from zero_memory.errors import UnreadableError
 from zero_memory.limits import NESTING_DEPTH, RECORD_BYTES
 from zero_memory.model.record import KEY_ORDER, Fields
 
 FIRST_LINE = 2  # of the file, after the opening ---
-# Most lines are like this, and PyYAML takes ten times as long to read or write one.
-PLAIN_LINE = re.compile(
-    r"([a-z_]{1,80}): ([A-Za-z0-9](?:[!-9;-~]|:(?=[!-~])| (?=[ !\"$-~]))*+)(?<! )\n"
-)
-_QUOTED_LINE = re.compile(r"([a-z_]{1,80}): '([ -&(-~]*+)'\n")
+# The library's own boundary swallows the white space that the content starts with.
+FRONT_MATTER = YAMLHandler(fm_boundary=re.compile(r"^-{3,}[ \t]*(?:\r?\n|\Z)", re.MULTILINE))
 
-_LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
+_BaseLoader: Any = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _LINE = re.compile(r"[^\n\r\x85\u2028\u2029]*(?:\r\n|[\n\r\x85\u2028\u2029])|.+", re.DOTALL)
 _PAIR = re.compile(r"(\w[\w .-]{0,80}):(?:[ \t\xa0]+|(?=\S))(\S.*)")
 _BLOCK_SCALAR = re.compile(r"[|>][-+0-9]{0,2}(\s+#.*)?")
@@ -38,22 +36,8 @@ class Header(NamedTuple):
 
 def read_header(text: str) -> Header:
     lines = _LINE.findall(text)
-    return _plain_header(lines) or _parsed_header(lines)
-
-
-def _plain_header(lines: list[str]) -> Header | None:
-    fields, spans = {}, {}
-    for number, line in enumerate(lines):
-        pair = PLAIN_LINE.fullmatch(line) or _QUOTED_LINE.fullmatch(line)
-        if not pair or pair[1] in fields or pair[2] in _NULLS:
-            return None
-        fields[pair[1]], spans[pair[1]] = pair[2], range(number, number + 1)
-    return Header(fields, lines, spans)
-
-
-def _parsed_header(lines: list[str]) -> Header:
     try:
-        fields, starts = _Builder(yaml.parse("".join(_quote_prose(lines)), _LOADER)).document()
+        fields, starts = FRONT_MATTER.load("".join(_quote_prose(lines)), Loader=_Loader) or ({}, {})
     except yaml.MarkedYAMLError as error:
         raise _explained(error) from None
     except yaml.YAMLError:
@@ -74,7 +58,7 @@ def comments(lines: list[str]) -> list[str]:
         return [""] * len(lines)
     repaired = list(_quote_prose(lines))
     value_ends = [0] * (len(lines) + 1)
-    for token in yaml.scan("".join(repaired), _LOADER):
+    for token in yaml.scan("".join(repaired), _BaseLoader):
         start, end = token.start_mark, token.end_mark
         if end.index > start.index:
             value_ends[start.line : end.line] = [RECORD_BYTES] * (end.line - start.line)
@@ -99,7 +83,7 @@ def comments(lines: list[str]) -> list[str]:
 
 def canonical_key(key: str) -> str:
     """`Root Cause` is `root_cause`. Keys that we do not know keep their spelling."""
-    known = re.sub(r"[ -]", "_", key.strip().lower())
+    known = key.strip().lower().replace(" ", "_").replace("-", "_")
     return known if known in KEY_ORDER else key
 
 
@@ -159,87 +143,68 @@ def _explained(error: yaml.MarkedYAMLError) -> UnreadableError:
     )
 
 
-class _Builder:
-    """Builds values from parser events, and stops as soon as a limit is passed."""
+class _Loader(_BaseLoader):  # type: ignore[misc]
+    """Loads the top-level values, and the line of each key. Stops as soon as a limit is passed."""
 
-    def __init__(self, events: Iterator[Any]) -> None:
-        self._events = events
-        self._anchors: dict[str, tuple[Any, int, int]] = {}
-        self._size = 0
-        self._deepest = 0
+    _depth = 0
+    _size = 0
 
-    def document(self) -> tuple[Fields, dict[str, int]]:
-        """The top-level values, and the line on which each key stands."""
-        framing = (yaml.StreamStartEvent, yaml.DocumentStartEvent)
-        event = next(e for e in self._events if not isinstance(e, framing))
-        starts: dict[str, int] = {}
-        if isinstance(event, yaml.StreamEndEvent):
-            return {}, starts
-        if not isinstance(event, yaml.MappingStartEvent):
-            raise _refusal(event, "the front matter has no keys", "Write lines of `key: value`.")
-        fields = self._mapping(1, starts)
-        for _ in self._events:  # an error may follow the last key
-            pass
+    def descend_resolver(self, parent: yaml.Node, index: object) -> None:
+        """Called on the way into each node, before libyaml's recursion can overflow the stack."""
+        self._depth += 1
+        if self._depth > NESTING_DEPTH + 1:
+            raise _refusal(parent, _TOO_DEEP, "Flatten it.")
+
+    def ascend_resolver(self) -> None:
+        self._depth -= 1
+
+    def construct_document(self, root: yaml.Node) -> tuple[Fields, dict[str, int]]:
+        if not isinstance(root, yaml.MappingNode):
+            raise _refusal(root, "the front matter has no keys", "Write lines of `key: value`.")
+        fields, starts = {}, {}
+        for key, key_node, node in _pairs(root, canonical_key):
+            fields[key] = "" if _means_nothing(key, node) else self._value(node, depth=2)
+            starts[key] = key_node.start_mark.line
         return fields, starts
 
-    def _mapping(self, depth: int, starts: dict[str, int] | None = None) -> Fields:
-        fields: Fields = {}
-        while not isinstance(event := next(self._events), yaml.MappingEndEvent):
-            key = self._value(event, depth)
-            if not isinstance(key, str):
-                raise _refusal(event, "a key is not plain text", "Put the value in quotes.")
-            if starts is not None:
-                key = canonical_key(key)
-                starts[key] = event.start_mark.line
-            if key in fields:
-                raise _refusal(event, f"the key {key!r} stands twice", "Keep one of them.")
-            fields[key] = self._value(event := next(self._events), depth)
-            if starts is not None and _means_nothing(key, event):
-                fields[key] = ""
-        return fields
-
-    def _value(self, event: Any, depth: int) -> Any:
-        if isinstance(event, yaml.AliasEvent):
-            if event.anchor not in self._anchors:
-                raise _refusal(event, f"*{event.anchor} names no anchor", "Put it in quotes.")
-            value, size, height = self._anchors[event.anchor]
-            self._count(event, size, depth + height)
-            return value
-        size_before, deepest_before = self._size, self._deepest
-        self._deepest = 0
-        if isinstance(event, yaml.ScalarEvent):
-            value = event.value
-            self._count(event, len(value) + 1, depth)
-        else:
-            self._count(event, 1, depth + 1)
-            is_mapping = isinstance(event, yaml.MappingStartEvent)
-            value = self._mapping(depth + 1) if is_mapping else self._sequence(depth + 1)
-        if event.anchor:
-            self._anchors[event.anchor] = (value, self._size - size_before, self._deepest - depth)
-        self._deepest = max(self._deepest, deepest_before)
-        return value
-
-    def _sequence(self, depth: int) -> list[Any]:
-        items = []
-        while not isinstance(event := next(self._events), yaml.SequenceEndEvent):
-            items.append(self._value(event, depth))
-        return items
-
-    def _count(self, event: Any, size: int, depth: int) -> None:
-        self._size += size
-        self._deepest = max(self._deepest, depth)
-        if depth > NESTING_DEPTH:
-            raise _refusal(event, _TOO_DEEP, "Flatten it.")
+    def _value(self, node: yaml.Node, depth: int) -> Any:
+        """An alias is built anew at each use, so that it counts in full towards the limits."""
+        self._size += 1 + len(node.value) if isinstance(node, yaml.ScalarNode) else 1
         if self._size > RECORD_BYTES:
             cause = "aliases multiply the front matter past the limit of 1 MiB"
-            raise _refusal(event, cause, "Write the values out without aliases.")
+            raise _refusal(node, cause, "Write the values out without aliases.")
+        if isinstance(node, yaml.ScalarNode):
+            return node.value
+        if depth > NESTING_DEPTH:
+            raise _refusal(node, _TOO_DEEP, "Flatten it.")
+        if isinstance(node, yaml.SequenceNode):
+            return [self._value(item, depth + 1) for item in node.value]
+        return {
+            self._value(key_node, depth): self._value(item, depth + 1)
+            for _, key_node, item in _pairs(node, str)
+        }
 
 
-def _means_nothing(key: str, event: Any) -> bool:
+def _pairs(
+    mapping: yaml.Node, spelled: Callable[[str], str]
+) -> Iterator[tuple[str, yaml.Node, yaml.Node]]:
+    """Each key, with its own node and its value's. PyYAML would let a second key hide the first."""
+    seen = set()
+    for key_node, node in mapping.value:
+        if not isinstance(key_node, yaml.ScalarNode):
+            raise _refusal(key_node, "a key is not plain text", "Put the value in quotes.")
+        key = spelled(key_node.value)
+        if key in seen:
+            raise _refusal(key_node, f"the key {key!r} stands twice", "Keep one of them.")
+        seen.add(key)
+        yield key, key_node, node
+
+
+def _means_nothing(key: str, node: yaml.Node) -> bool:
     """Other tools write an unquoted `null` for a key that they leave empty."""
-    is_null = isinstance(event, yaml.ScalarEvent) and not event.style and event.value in _NULLS
+    is_null = isinstance(node, yaml.ScalarNode) and not node.style and node.value in _NULLS
     return is_null and key in KEY_ORDER and key != "title"
 
 
-def _refusal(event: Any, cause: str, remedy: str) -> UnreadableError:
-    return UnreadableError(cause, remedy, line=event.start_mark.line + FIRST_LINE)
+def _refusal(node: yaml.Node, cause: str, remedy: str) -> UnreadableError:
+    return UnreadableError(cause, remedy, line=node.start_mark.line + FIRST_LINE)

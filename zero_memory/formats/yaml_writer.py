@@ -4,20 +4,17 @@ import re
 import sys
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
-from functools import lru_cache
-from itertools import groupby, starmap
-from textwrap import indent
+from textwrap import dedent, indent
 from typing import Any
 
 import yaml
 
 from zero_memory.errors import UnreadableError
-from zero_memory.formats.yaml_reader import PLAIN_LINE, Header, comments, read_header
+from zero_memory.formats.yaml_reader import FRONT_MATTER, Header, comments, read_header
 from zero_memory.model.record import DATE_KEYS, is_empty
 from zero_memory.text import dates
 
 _TEXT, _TIMESTAMP = "tag:yaml.org,2002:str", "tag:yaml.org,2002:timestamp"
-_RESOLVER = yaml.resolver.Resolver()
 # What YAML 1.2 readers take for a number, and PyYAML does not.
 _NUMBER = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?|0o[0-7]+")
 _ODD_BREAK = re.compile(r"[\r\x85\u2028\u2029]")
@@ -71,11 +68,10 @@ _Dumper.add_representer(_InlineList, _represent_inline)
 
 
 def write_header(fields: Mapping[str, Any]) -> str:
-    styled = [(key, _styled(key, value)) for key, value in fields.items()]
-    return "".join(
-        "".join(starmap(_plain_line, pairs)) if is_plain else _dumped(dict(pairs))
-        for is_plain, pairs in groupby(styled, _is_plain)
-    )
+    if not fields:
+        return ""
+    styled = _styled("", dict(fields))
+    return FRONT_MATTER.export(styled, Dumper=_Dumper, sort_keys=False, width=sys.maxsize) + "\n"
 
 
 def edit_header(header: Header, changes: Mapping[str, Any]) -> str:
@@ -129,34 +125,12 @@ def _as_block_list(items: list[Any], old: list[str], notes: list[str]) -> str:
         margin = before if dash and not before.strip() else margin
         lines.append(line if not dash or item in missing else _own_lines([note]))
         missing.pop(item, None)
-    return "".join(lines) + (indent(_dumped(list(missing)), margin) if missing else "")
+    added = write_header({"list": list(missing)}).partition("\n")[2]
+    return "".join(lines) + indent(dedent(added), margin)
 
 
 def _own_lines(notes: list[str]) -> str:
     return "".join(f"{note.strip()}\n" for note in notes if note)
-
-
-def _plain_line(key: str, value: str | bool) -> str:
-    return f"{key}: {str(value).lower() if isinstance(value, bool) else value}\n"
-
-
-def _is_plain(pair: tuple[str, Any]) -> bool:
-    key, value = pair
-    if isinstance(value, bool):
-        return _is_plain((key, "word"))
-    if not (isinstance(value, str) and PLAIN_LINE.fullmatch(f"{key}: {value}\n")):
-        return False
-    meant = _TIMESTAMP if isinstance(value, _Date) else _TEXT
-    return (_tag_of(key), _tag_of(value)) == (_TEXT, meant) and not _NUMBER.fullmatch(value)
-
-
-@lru_cache(maxsize=256)
-def _tag_of(plain: str) -> str:
-    return str(_RESOLVER.resolve(yaml.ScalarNode, plain, (True, False)))  # type: ignore[no-untyped-call]
-
-
-def _dumped(styled: dict[str, Any] | list[str]) -> str:
-    return yaml.dump(styled, Dumper=_Dumper, sort_keys=False, allow_unicode=True, width=sys.maxsize)
 
 
 def _styled(key: str, value: Any) -> Any:

@@ -1,4 +1,4 @@
-"""What a person who browses the memory is told: the answer to anything, and a filter's choices."""
+"""What a person who browses the memory is shown: the answer to anything, and a filter's choices."""
 
 from dataclasses import dataclass, field
 from typing import NamedTuple

@@ -267,9 +267,9 @@ class Record:
         }
 
     def _in_short(self) -> Fields:
-        told = {"root_cause": self.root_cause, "fix_summary": self.fix_summary, "date": self.date}
-        told |= {key: self.text(key) for key in ("outcome", "source", "commit", "retired_because")}
-        said = {key: value for key, value in told.items() if value}
+        parts = {"root_cause": self.root_cause, "fix_summary": self.fix_summary, "date": self.date}
+        parts |= {key: self.text(key) for key in ("outcome", "source", "commit", "retired_because")}
+        said = {key: value for key, value in parts.items() if value}
         return {"id": self.id, "title": self.title, "verified": self.verified} | said
 
 

@@ -8,6 +8,7 @@ from zero_memory.errors import UnreadableError
 from zero_memory.model.hits import Hit
 from zero_memory.model.record import Fields, Record
 from zero_memory.model.work import CODE_CHANGE
+from zero_memory.text.encoding import EncodingError
 
 Action = Literal[
     "created", "updated", "unchanged", "deleted", "purged", "restored", "merged", "retired"
@@ -66,6 +67,8 @@ class Problem(NamedTuple):
     @classmethod
     def of(cls, error: UnreadableError) -> "Problem":
         kind = "conflict" if "conflict markers" in error.cause else "unreadable"
+        if isinstance(error, EncodingError):
+            kind = "encoding"
         return cls(kind, error.cause, error.remedy, error.path, error.line)
 
     def __str__(self) -> str:

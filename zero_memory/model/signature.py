@@ -11,7 +11,7 @@ _TEST, _TEST_ERROR, _CRASH, _SITE, _MESSAGE = "tecsm"
 # How surely a shared key means the same failure. Many places raise the same message, and a test
 # can fail for many reasons.
 CERTAINTY = {_TEST: 0.4, _TEST_ERROR: 1.0, _CRASH: 1.0, _SITE: 0.8, _MESSAGE: 0.3}
-_TELLING_WORDS = 3
+_SPECIFIC_WORDS = 3
 _MOST_FAILURES, MOST_TESTS = 5, 20
 
 
@@ -87,15 +87,15 @@ class Signature(NamedTuple):
         errors = {failure.error for failure in self.failures} or {""}
         found |= {_key(_TEST_ERROR, test, error) for test in self.tests for error in errors}
         for error, message, frames, *_ in self.failures:
-            telling = len(re.findall(r"(?<!<)\b[^\W\d]{2,}", message)) >= _TELLING_WORDS
+            is_specific = len(re.findall(r"(?<!<)\b[^\W\d]{2,}", message)) >= _SPECIFIC_WORDS
             is_assertion = "assert" in f"{error} {message[:12]}".lower()
             if is_assertion and not (frames and ":" in frames[0]):
                 continue  # every failed comparison in a file would look the same
-            if frames or telling:
+            if frames or is_specific:
                 found.add(_key(_CRASH, error, message, *frames[:1]))
             if len(frames) > 1:
                 found.add(_key(_SITE, error, *frames[:2]))
-            if telling:
+            if is_specific:
                 found.add(_key(_MESSAGE, error, message))
         return found
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from zero_memory.config import StoreConfig, UserConfig
-from zero_memory.errors import StoreError
+from zero_memory.errors import StoreError, UnreadableError
 from zero_memory.feedback import Feedback
 from zero_memory.index.corpus import Meaning
 from zero_memory.index.snapshot import Snapshot
@@ -18,6 +18,7 @@ from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import PERSONAL, SCOPE
 from zero_memory.store import locate, project_files
 from zero_memory.store.store import Store
+from zero_memory.text.encoding import EncodingError, decode
 
 if TYPE_CHECKING:
     from zero_memory.index.vectors import VectorIndex
@@ -67,7 +68,10 @@ class Indexes:
         answer, unreadable = self.ask(lambda index: (question(index), len(index.unreadable)))
         if unreadable and unreadable != self._reported_unreadable:
             files = "1 file is" if unreadable == 1 else f"{unreadable} files are"
-            self._feedback.warn(f"{files} unreadable and left out. `zero doctor` says why.")
+            remedy = "`zero doctor` says why."
+            if self.ask(self._has_other_encoding):
+                remedy += " `zero doctor --encoding NAME` converts what is not UTF-8."
+            self._feedback.warn(f"{files} unreadable and left out. {remedy}")
         self._reported_unreadable = unreadable
         return answer
 
@@ -112,6 +116,16 @@ class Indexes:
     def close(self) -> None:
         if self._text is not None:
             self._text.close()
+
+    def _has_other_encoding(self, index: Snapshot) -> bool:
+        stores = {store.scope: store for store in self._stores}
+        for record in map(index.record, index.unreadable):
+            try:
+                decode(stores[record.scope].read_bytes(record.id))
+            except (OSError, UnreadableError) as error:
+                if isinstance(error, EncodingError):
+                    return True
+        return False
 
     def _load_vectors(self, *, insist: bool) -> "VectorIndex | None":
         if self._semantic is False:

@@ -127,5 +127,5 @@ def _read_or_name(store: Store, record_id: str, relative: str) -> Record:
     try:
         return store.read(record_id, relative).record
     except UnreadableError as error:
-        fields = {"id": record_id, "title": f"(unreadable: {error.cause})", "scope": store.scope}
-        return Record(fields, "", error.path)
+        title = f"(unreadable: {error.cause}. {error.remedy})"
+        return Record({"id": record_id, "title": title, "scope": store.scope}, "", error.path)

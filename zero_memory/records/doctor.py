@@ -15,13 +15,14 @@ from zero_memory.model.record import Record
 from zero_memory.model.results import Problem
 from zero_memory.model.vocabulary import topic_key
 from zero_memory.records.catalog import Catalog
+from zero_memory.records.converting import markdown_files, undecodable
 from zero_memory.records.proof_check import folder_problems
 from zero_memory.records.transaction import changing
 from zero_memory.records.uncommitted import uncommitted_lines
-from zero_memory.records.work_files import WORK_NAME, session_file, session_ids
+from zero_memory.records.work_files import WORK_NAME
 from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history, locate
-from zero_memory.store.store import RECORD_NAME, Store
+from zero_memory.store.store import RECORD_NAME, Store, in_store
 from zero_memory.text import conflicts
 from zero_memory.text.encoding import decode
 
@@ -76,15 +77,14 @@ def _read_all(catalog: Catalog, store: Store) -> tuple[list[Record], list[Proble
             problems.append(Problem.of(error if error.path else error.at(store.cases / record_id)))
         problems += folder_problems(store, record_id, proof)
         problems += _fenced_conflicts(store, record_id)
-    return records, problems
+        for name, fault in undecodable(store, record_id):
+            problems.append(Problem.of(in_store(fault, store.path(record_id, name))))
+    return records, list(dict.fromkeys(problems))
 
 
 def _fenced_conflicts(store: Store, record_id: str) -> Iterator[Problem]:
     """Markers in a code fence read as a quotation. Only git's history shows a real conflict."""
-    names = [RECORD_NAME, WORK_NAME]
-    with suppress(OSError, UnreadableError):
-        names += map(session_file, session_ids(store, record_id))
-    for name in names:
+    for name in markdown_files(store, record_id):
         try:
             path, text = store.path(record_id, name), _text(store.read_bytes(record_id, name))
         except (OSError, UnreadableError):

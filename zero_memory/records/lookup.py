@@ -101,7 +101,7 @@ def with_label(catalog: Catalog, label: str, project: str, scope: str) -> list[R
 
 
 def saying(catalog: Catalog, fingerprint: str, project: str, scope: str) -> list[Record]:
-    """The records that say the same. Without an index, a twin is better than a lost write."""
+    """The records that say the same. Without an index, a duplicate is better than a lost write."""
     with suppress(StoreError):
         return with_label(catalog, labels.label("fingerprint", fingerprint), project, scope)
     return []

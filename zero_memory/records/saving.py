@@ -140,10 +140,12 @@ def _same_topic(catalog: Catalog, store: Store, draft: Draft) -> Record | None:
 def _same_statement(catalog: Catalog, store: Store, draft: Draft) -> Record | None:
     content = Redactor()(draft.content or "")
     said = fingerprint(draft.fields["type"], draft.fields["title"], content)
-    twins = lookup.saying(catalog, said, draft.fields["project"], store.scope)
+    duplicates = lookup.saying(catalog, said, draft.fields["project"], store.scope)
     # Two topics may say the same.
-    twin = next((t for t in twins if not (t.topic_key and "topic_key" in draft.fields)), None)
-    return _current(store, twin) if twin else None
+    duplicate = next(
+        (r for r in duplicates if not (r.topic_key and "topic_key" in draft.fields)), None
+    )
+    return _current(store, duplicate) if duplicate else None
 
 
 def _is_reindented(record: Record, draft: Draft) -> bool:

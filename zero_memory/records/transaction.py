@@ -18,14 +18,14 @@ from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system import files
 from zero_memory.system.lock import TIMEOUT_SECONDS, locked, locked_folder
 
-_HURRIED_WRITE_SECONDS = 5
+_SHORT_TIMEOUT_SECONDS = 5
 
 
 @contextmanager
 def changing(catalog: Catalog, store: Store, commit: bool | None = None) -> Iterator["Transaction"]:
     """Lock, let the caller write, then index and commit what it wrote."""
     change = Transaction(store, catalog.config)
-    timeout = _HURRIED_WRITE_SECONDS if catalog.allows_stale else TIMEOUT_SECONDS
+    timeout = _SHORT_TIMEOUT_SECONDS if catalog.allows_stale else TIMEOUT_SECONDS
     # A long rebuild happens here, and not while other writers wait for the lock.
     catalog.index.refresh()
     try:

@@ -12,7 +12,7 @@ from zero_memory.model.record import Fields, digest
 from zero_memory.model.vocabulary import squeeze
 from zero_memory.model.work import Session, Work
 from zero_memory.store import history
-from zero_memory.store.store import Store
+from zero_memory.store.store import Store, in_store
 
 WORK_NAME = "work.md"
 NO_CASE = "none"
@@ -36,7 +36,7 @@ def read_document(store: Store, work_id: str, relative: str) -> Document:
         remedy = CONFLICT_REMEDY if relative == WORK_NAME else _SESSION_CONFLICT_REMEDY
         document.refuse_conflict(remedy)
     except UnreadableError as error:
-        raise error.at(error.path or store.path(work_id, relative)) from None
+        raise in_store(error, store.path(work_id, relative)) from None
     return document
 
 

@@ -12,11 +12,15 @@ from zero_memory.limits import RECORD_BYTES
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
 from zero_memory.store import locate
 from zero_memory.system import files, folders, stat_scan
+from zero_memory.text.encoding import EncodingError
 
 if TYPE_CHECKING:
     from zero_memory.formats.record_file import RecordFile
 
 RECORD_NAME = "final-classification.md"
+CONVERT_REMEDY = (
+    "Convert it with `zero doctor --encoding NAME`, naming its encoding, such as cp1252."
+)
 _UNSAFE_PART = re.compile(r"\.{0,2}|\.git|.*[\\/\x00].*|[A-Za-z]:.*", re.IGNORECASE | re.DOTALL)
 
 
@@ -90,7 +94,7 @@ class Store:
                 files.read_bytes(path, RECORD_BYTES), record_id, self.scope, str(path)
             )
         except UnreadableError as error:
-            raise error.at(path) from None
+            raise in_store(error, path) from None
 
     def contents(self, record_id: str) -> list[str]:
         """The plain files in a record's folder, as relative paths."""
@@ -108,6 +112,13 @@ class Store:
         if os.path.islink(self.cases):
             raise _linked(self.cases)
         return self.cases
+
+
+def in_store(error: UnreadableError, path: Path) -> UnreadableError:
+    """The error of a file in a record's folder, which `doctor` can convert if it is not UTF-8."""
+    if isinstance(error, EncodingError):
+        return EncodingError(error.cause, CONVERT_REMEDY, line=error.line, path=str(path))
+    return error.at(error.path or path)
 
 
 def _refuse_closed(error: OSError) -> None:

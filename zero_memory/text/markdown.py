@@ -2,35 +2,56 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from functools import cache, lru_cache
+from typing import TYPE_CHECKING, NamedTuple
 
-_HEADING = re.compile(r" {0,3}(#{1,6})[ \t]+(\S.*)")
-_FENCE = re.compile(r" {0,3}(`{3,}+(?!.*`)|~{3,})")
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
+
+
+class Heading(NamedTuple):
+    line: int
+    level: int
+    title: str
+
+
+@cache
+def _parser() -> "MarkdownIt":
+    """Blocks only. An underline makes no heading here, because pasted logs are full of rules."""
+    from markdown_it import MarkdownIt  # a plain search need not pay for it
+
+    parser = MarkdownIt("zero", {"maxNesting": 100})
+    parser.enable(["code", "fence", "heading", "hr", "list"])
+    return parser.disable(["inline", "text_join"])
+
+
+@lru_cache(maxsize=2)  # a record is asked for several sections in a row
+def _outline(text: str) -> tuple[list[Heading], set[int]]:
+    """The headings outside lists, and the indexes of the lines in code fences."""
+    found, fenced = [], set[int]()
+    tokens = _parser().parse(text.replace("\r", " "))  # our lines end at LF alone
+    for number, token in enumerate(tokens):
+        if token.map and token.type == "fence":
+            fenced.update(range(*token.map))
+        elif token.map and token.type == "heading_open" and token.level == 0:
+            found.append(Heading(token.map[0], len(token.markup), tokens[number + 1].content))
+    return [heading for heading in found if heading.title], fenced
 
 
 def prose_lines(text: str) -> Iterator[tuple[int, str]]:
     """Each line outside code fences, with its index."""
-    fence = ""
-    for index, line in enumerate(text.split("\n")):
-        mark = _FENCE.match(line)
-        if fence:
-            if mark and mark[1].startswith(fence) and line.strip() == mark[1]:
-                fence = ""
-        elif mark:
-            fence = mark[1]
-        else:
-            yield index, line
+    fenced = _outline(text)[1] if "```" in text or "~~~" in text else ()
+    return ((index, line) for index, line in enumerate(text.split("\n")) if index not in fenced)
 
 
-def headings(text: str) -> Iterator[tuple[int, int, str]]:
-    """Each heading's line index, level and text."""
-    for index, line in prose_lines(text):
-        if heading := _HEADING.match(line):
-            yield index, len(heading[1]), heading[2].strip()
+def headings(text: str) -> list[Heading]:
+    return _outline(text)[0] if "#" in text else []
 
 
 def first_heading(text: str) -> str:
-    return next((title for _, _, title in headings(text)), "")
+    return next((heading.title for heading in headings(text)), "")
 
 
 def section(text: str, name: str, *, last: bool = False) -> str:
@@ -38,8 +59,7 @@ def section(text: str, name: str, *, last: bool = False) -> str:
 
     A case's own sections come `last`, below a report that may have the same headings.
     """
-    may_have_it = "# " in text and name.lower() in text.lower()
-    lines = _section_lines(text, name, last) if may_have_it else None
+    lines = _section_lines(text, name, last)
     return "" if lines is None else "\n".join(text.split("\n")[lines]).strip()
 
 
@@ -53,16 +73,16 @@ def with_section(text: str, name: str, body: str) -> str:
 
 
 def _section_lines(text: str, name: str, last: bool) -> slice | None:
-    found = list(headings(text))
-    named = [n for n, (*_, title) in enumerate(found) if title.rstrip(":").lower() == name.lower()]
+    if not re.search(rf"#[ \t]+{re.escape(name)}", text, re.IGNORECASE):
+        return None  # without loading the parser
+    named = [each for each in headings(text) if each.title.rstrip(":").lower() == name.lower()]
     if not named:
         return None
-    (start, depth, _), *following = found[named[-1 if last else 0] :]
-    lines = text.split("\n")
-    margin = lines[start].partition("#")[0]
-    # A heading that is indented further belongs to an item of a list.
-    ends = (n for n, level, _ in following if level <= depth and "#" in lines[n][: len(margin) + 2])
-    return slice(start + 1, next(ends, None))
+    own = named[-1 if last else 0]
+    ends = (
+        each.line for each in headings(text) if each.line > own.line and each.level <= own.level
+    )
+    return slice(own.line + 1, next(ends, None))
 
 
 def bullets(items: Iterable[str]) -> str:

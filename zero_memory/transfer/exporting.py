@@ -130,10 +130,11 @@ def _attachments(folder: Folder) -> dict[str, dict[str, str]]:
 
 
 def _is_stray(store: Store, folder: Folder) -> bool:
-    with suppress(UnreadableError):
-        may_be = b"personal" in folder.files.get(RECORD_NAME, b"").replace(b"\0", b"")
-        return may_be and _parsed(store, folder).is_stray
-    return False
+    data = folder.files.get(RECORD_NAME, b"").replace(b"\0", b"")
+    try:
+        return b"personal" in data and _parsed(store, folder).is_stray
+    except UnreadableError:
+        return store.scope != PERSONAL and b"scope: personal" in data.lower()
 
 
 def _is_deleted(store: Store, folder: Folder) -> bool:

@@ -15,13 +15,18 @@ if TYPE_CHECKING:
 
 @click.command("doctor")
 @click.option("--fix", is_flag=True, help="First fold duplicate topics into the newest record.")
+@click.option(
+    "--encoding",
+    metavar="NAME",
+    help="First convert the files that are not UTF-8 from this encoding.",
+)
 @options.common_options
-def doctor(fix: bool, as_json: bool) -> None:
+def doctor(fix: bool, encoding: str | None, as_json: bool) -> None:
     """Check every file, and exit 1 if one has a fault. Also report on the agent hosts."""
     from zero_memory.integrations.setup.health import check_hosts
 
     memory = options.open_memory(must_exist=True)
-    problems = memory.doctor(fix=fix)
+    problems = memory.doctor(fix=fix, encoding=encoding)
     hosts = check_hosts(memory.project_root, memory.root)
     if as_json:
         results = [problem.to_json() for problem in problems]
