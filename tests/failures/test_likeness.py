@@ -2,7 +2,7 @@
 
 import pytest
 
-from zero_memory.failures.likeness import compare
+from zero_memory.failures.likeness import compare, is_assertion, is_distinctive, quoted_message
 from zero_memory.failures.tally import count_tests
 from zero_memory.model.signature import Failure, Signature
 
@@ -23,7 +23,7 @@ def test_another_error_at_the_same_place_has_nothing_in_common():
     ("message", "is_same"),
     [("list index out of range", False), ("the ledger has no opening balance", True)],
 )
-def test_another_caller_makes_another_crash_unless_the_message_is_telling(message, is_same):
+def test_another_caller_makes_another_crash_unless_the_message_is_distinctive(message, is_same):
     then = CRASH._replace(message=message)
     assert bool(likeness(then._replace(frames=ELSEWHERE), then).crash) == is_same
 
@@ -37,8 +37,42 @@ def test_another_missing_key_is_the_same_crash_only_from_the_same_caller():
 
 def test_without_frames_a_stock_message_says_nothing():
     assert not likeness(CRASH._replace(frames=()))
-    telling = CRASH._replace(message="the ledger has no opening balance")
-    assert likeness(telling._replace(frames=()), telling).message == telling.message
+    distinctive = CRASH._replace(message="the ledger has no opening balance")
+    assert likeness(distinctive._replace(frames=()), distinctive).message == distinctive.message
+
+
+@pytest.mark.parametrize(
+    ("message", "expected"),
+    [
+        ("coupon lacks currency", True),
+        ("bad coupon", False),
+        ("coupon has no currency", True),
+        ("coupon has no value", False),
+        ("object has no attribute 'currency'", True),
+        ("list index out of range", False),
+    ],
+)
+def test_which_messages_are_distinctive(message, expected):
+    assert is_distinctive(message) == expected
+
+
+@pytest.mark.parametrize(("characters_before", "is_found"), [(19_900, True), (20_000, False)])
+def test_a_message_is_looked_for_in_the_opening_of_a_record(characters_before, is_found):
+    text = "and " * (characters_before // 4) + "Coupon has no currency."
+    assert bool(quoted_message(["coupon has no currency"], text)) == is_found
+
+
+@pytest.mark.parametrize(
+    ("error", "message", "expected"),
+    [
+        ("AssertionError", "", True),
+        ("FAIL", "got 2, want 3", True),
+        ("panic", "debug assertion failed", True),
+        ("Error", "cannot assert a lease", False),
+    ],
+)
+def test_which_failures_are_assertions(error, message, expected):
+    assert is_assertion(Failure(error, message)) == expected
 
 
 def test_other_values_fail_alike_but_not_exactly():

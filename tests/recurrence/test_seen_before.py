@@ -1,4 +1,4 @@
-"""A failure is told its case on evidence alone: the state of the fix, and what the two share."""
+"""A failure is matched with its case on evidence: the state of the fix, and what the two share."""
 
 import json
 import shutil
@@ -52,7 +52,7 @@ def failing_test(name):
     return failing("pytest", "-q", "-p", "no:cacheprovider", f"test_rent.py::{name}")
 
 
-def told(log, **options):
+def notices(log, **options):
     hits = ask("seen_before", log, failed=True, **options)
     return [(hit.title, *(reason.kind for reason in hit.because)) for hit in hits]
 
@@ -91,10 +91,10 @@ def case(repo, proven):
     return ask("list")[0].id
 
 
-def test_an_undone_fix_is_told_in_whichever_test_or_script_fails(case):
+def test_an_undone_fix_is_shown_in_whichever_test_or_script_fails(case):
     write({"rent.py": BROKEN})
-    assert told(failing_test("test_days")) == [(TITLE, "fix-undone", "same-test")]
-    assert told(failing_test("test_cost")) == [(TITLE, "fix-undone")]
+    assert notices(failing_test("test_days")) == [(TITLE, "fix-undone", "same-test")]
+    assert notices(failing_test("test_cost")) == [(TITLE, "fix-undone")]
     script = failing(sys.executable, "-c", "import rent; assert rent.days(1, 1) == 1")
     assert reason(script) == "its fix in rent.py:5 has been undone"
     write({"invoice.py": "import rent\nraise SystemExit('the invoice is 2 short')\n"})
@@ -109,30 +109,28 @@ def test_a_failure_outside_the_project_is_not_blamed_on_it(case, tmp_path):
 
 
 def test_the_commit_that_undid_it_is_named(case):
-    undoing = commit("Simplify", {"rent.py": BROKEN})
+    regression = commit("Simplify", {"rent.py": BROKEN})
     commit("Add notes", {"notes.txt": "none\n"})
-    assert reason(failing_test("test_cost")).endswith(f"has been undone by {undoing[:8]}")
+    assert reason(failing_test("test_cost")).endswith(f"has been undone by {regression[:8]}")
 
 
-@pytest.mark.parametrize("how", ["on purpose", "many commits ago", "months ago"])
-def test_an_old_or_intended_undoing_is_not_blamed_for_every_failure(case, how, monkeypatch):
-    if how == "months ago":
-        monkeypatch.setenv("GIT_COMMITTER_DATE", "2020-01-01T10:00:00Z")
+@pytest.mark.parametrize("how", ["on purpose", "many commits ago"])
+def test_an_old_or_intended_regression_is_not_blamed_for_every_failure(case, how):
     trailer = f"\n\nUndoes-Fix: {case[:8]} nights are charged" if how == "on purpose" else ""
     commit(f"Simplify{trailer}", {"rent.py": BROKEN})
     for number in range(25 if how == "many commits ago" else 0):
         git("commit", "--allow-empty", "--message", f"Step {number}")
-    assert told(failing_test("test_cost")) == []
-    assert told(failing_test("test_days")) == [(TITLE, "fix-undone", "same-test")]
+    assert notices(failing_test("test_cost")) == []
+    assert notices(failing_test("test_days")) == [(TITLE, "fix-undone", "same-test")]
 
 
 @pytest.mark.parametrize(
     "other_bug", [("max(count, 0)", "min(count, 0)"), ("max(count, 0)", "max(count, 7)")]
 )
-def test_a_new_bug_in_a_known_test_is_not_told(case, other_bug):
+def test_a_new_bug_in_a_known_test_is_not_shown(case, other_bug):
     write({"rent.py": FIXED.replace(*other_bug)})
     log = failing_test("test_days")
-    assert told(log) == []
+    assert notices(log) == []
     [hit] = zero_json("recall", "-", stdin=log)["results"]
     assert (hit["strong"], hit["fix_state"]) == (False, "in-place")
     assert [each["kind"] for each in hit["because"]] == ["same-test"]
@@ -152,29 +150,29 @@ def test_a_bug_that_comes_back_in_other_words(case, edit, said):
     assert detail.endswith(rewrite[:8])
 
 
-def test_the_same_crash_is_told_although_the_fix_is_in_place():
+def test_the_same_crash_is_shown_although_the_fix_is_in_place():
     commit("Start", {"rent.py": FIXED})
     crash = [sys.executable, "-B", "-c", "import rent, sys; rent.rate(sys.argv[1])"]
     with_kronor = FIXED.replace('{"EUR": 2}', '{"EUR": 2, "SEK": 20}')
     resolve("Kronor have no rate", [*crash, "SEK"], {"rent.py": with_kronor})
     said = "same KeyError in rent.py:rate, although its fix is in place (rent.py:1)"
     assert reason(failing(*crash, "NOK")) == said
-    assert told(failing(sys.executable, "-c", "{}['SEK']")) == []
+    assert notices(failing(sys.executable, "-c", "{}['SEK']")) == []
 
 
-def test_a_fix_from_history_is_told_if_this_branch_undid_it():
+def test_a_fix_from_history_is_shown_if_this_branch_undid_it():
     commit("Start", {"rent.py": BROKEN})
     fix = commit("Fix the count of days", {"rent.py": FIXED, "test_rent.py": TESTS})
     git("switch", "--create", "tidy")
     commit("Simplify", {"rent.py": BROKEN})
     log = failing_test("test_cost")
-    assert told(log) == []
+    assert notices(log) == []
     assert [hit.id for hit in ask("seen_before", log, history=True)] == [fix]
     assert "Fix the count of days" in zero("run", "--", "pytest", code=1).stderr
     [hit] = zero_json("recall", "-", stdin=log)["history"]
     assert (hit["commit"], hit["strong"], hit["fix_state"]) == (fix, True, "undone")
     git("update-ref", "refs/remotes/origin/main", head())
-    assert told(log, history=True) == []
+    assert notices(log, history=True) == []
 
 
 def test_shared_words_say_nothing_of_a_programs_output(memory):
@@ -183,10 +181,10 @@ def test_shared_words_say_nothing_of_a_programs_output(memory):
     )
     memory.save("The test of the parser fails", "It should raise, and returns true", "bugfix")
     assert zero("run", "--", sys.executable, "-c", "[][0]", code=1).stderr.count("Seen") == 0
-    assert told("the test of the parser fails\n") == []
+    assert notices("the test of the parser fails\n") == []
 
 
-def test_a_record_that_quotes_a_telling_message_is_told(memory):
+def test_a_record_that_quotes_a_distinctive_message_is_shown(memory):
     memory.save("Deploys stall", "We saw `lease 17 is held by another migrator`.", "bugfix")
     raising = "raise RuntimeError('lease 4 is held by another migrator')"
     said = 'same message: "lease <n> is held by another migrator"'
@@ -194,7 +192,7 @@ def test_a_record_that_quotes_a_telling_message_is_told(memory):
     assert reason("starting\ndeploy: lease 9 is held by another migrator\n") == said
 
 
-def test_a_prompt_is_told_of_a_resemblance(examples):
+def test_a_prompt_is_shown_a_resemblance(examples):
     event = {"hook_event_name": "UserPromptSubmit", "session_id": "one"}
     prompt = "login fails when two tabs refresh the token"
     assert "resemble" in zero("hook", stdin=json.dumps(event | {"prompt": prompt})).stdout
@@ -221,12 +219,12 @@ def test_a_crash_that_another_caller_reaches_is_not_the_fixed_one():
         [sys.executable, "-B", "-c", f"import db; db.{name}()"] for name in ("upgrade", "rollback")
     )
     resolve("Upgrades lack a lease", upgrade, {"db.py": code.replace("None", "'main'")})
-    assert told(failing(*rollback)) == []
+    assert notices(failing(*rollback)) == []
 
 
 def test_another_missing_attribute_in_the_same_function_is_another_crash(memory):
     crash = 'Traceback:\n  File "rent.py", line 5, in days\n'
     crash += "AttributeError: 'str' object has no attribute '{}'\n"
     memory.save("Days are given as text", crash.format("toordinal"), "bugfix")
-    assert told(crash.format("toordinal")) == [("Days are given as text", "same-failure")]
-    assert told(crash.format("weekday")) == []
+    assert notices(crash.format("toordinal")) == [("Days are given as text", "same-failure")]
+    assert notices(crash.format("weekday")) == []

@@ -14,7 +14,7 @@ _TEST_FRAME = re.compile(
 _QUOTED = re.compile(r"""(['"`]).*?\1""")
 _KEY = re.compile(r"""(['"`])\S*?\1""")
 _WORD = re.compile(r"(?<!<)\b[^\W\d]\w+")
-# What runtimes, runners and build tools say of any program. It does not tell one bug from another.
+# What runtimes, runners and build tools say of any program. It is the same for any bug.
 _STOCK = re.compile(
     r"(?i)an|the|is|was|are|be|to|of|in|on|at|by|for|with|and|or|no|not|has|have|such|than|must"
     r"|can|cannot|could|does|because|\w*(?:error|exception)s?|fail\w*|fatal|panic\w*|exit\w*|code"
@@ -27,8 +27,18 @@ _STOCK = re.compile(
     r"|sequence|unsupported|operand|unwrap|option|result|but|attempt|overflow|literal|base|pop|from"
     r"|permission|denied|found|segmentation|fault|core|dumped|killed|aborted|instance|set|argument"
 )
+# A distinctive message has so many words. Lowering it takes a label such as "bad coupon" for one
+# bug. Raising it misses a short message that a record quotes.
 _FEWEST_WORDS = 3
+# So many of them are not stock words. Lowering it matches any two errors about one noun. Raising
+# it misses "Coupon has no currency".
+_FEWEST_OWN_WORDS = 2
+# So many characters of a record are searched for a message. Lowering it misses a quotation late
+# in a long report. Raising it costs time, and finds stray lines of pasted logs.
 _TEXT_SEARCHED = 20_000
+# An assertion says that it is one within so many characters of its message. Lowering it takes a
+# failed check for a crash. Raising it takes a crash that mentions an assertion for a check.
+_ASSERTION_PREFIX = 12
 
 
 class Likeness(NamedTuple):
@@ -41,7 +51,7 @@ class Likeness(NamedTuple):
     site: Failure | None = None
     """Only the error and that place."""
     message: str = ""
-    """A telling one, where the frames of one side are not known."""
+    """A distinctive one, where the frames of one side are not known."""
     test: str = ""
     fails_alike: bool = False
     """That test fails with the same error and message."""
@@ -60,7 +70,7 @@ def compare(now: Signature, then: Signature) -> Likeness:
         crash=next((a for a, b in at_site if _is_same_crash(a, b)), None),
         has_same_callers=any(_is_same_crash(a, b) and _callers_agree(a, b) for a, b in at_site),
         site=next((a for a, _ in at_site), None),
-        message=next((a.message for a in unplaced if is_telling(a.message)), ""),
+        message=next((a.message for a in unplaced if is_distinctive(a.message)), ""),
     )
     # A report and a log may put other signs between a test's suites.
     known = {_words_of(test): test for test in _checks(then)}
@@ -73,22 +83,25 @@ def compare(now: Signature, then: Signature) -> Likeness:
 
 
 def quoted_message(messages: Iterable[str], text: str) -> str:
-    """The first of them that is telling and stands in the text, whatever its numbers and paths."""
-    telling = [message for message in messages if is_telling(message)]
-    said = normalised(" ".join(text[:_TEXT_SEARCHED].split())).casefold() if telling else ""
-    return next((message for message in telling if message.casefold().rstrip(".") in said), "")
+    """The first of them that is distinctive and is in the text, whatever its numbers and paths."""
+    distinctive = [message for message in messages if is_distinctive(message)]
+    if not distinctive:
+        return ""
+    said = normalised(" ".join(text[:_TEXT_SEARCHED].split())).casefold()
+    return next((each for each in distinctive if each.casefold().rstrip(".") in said), "")
 
 
-def is_telling(message: str) -> bool:
+def is_distinctive(message: str) -> bool:
     """It says something about this program: two words of its own, or a name in quotes."""
     words = _WORD.findall(message)
     own = [word for word in words if not _STOCK.fullmatch(word)]
     is_named = any(word in quoted[0] for quoted in _QUOTED.finditer(message) for word in own)
-    return len(words) >= _FEWEST_WORDS and (len(own) > 1 or is_named)
+    return len(words) >= _FEWEST_WORDS and (len(own) >= _FEWEST_OWN_WORDS or is_named)
 
 
 def is_assertion(failure: Failure) -> bool:
-    return "assert" in f"{failure.error} {failure.message[:12]}".lower() or failure.error == "FAIL"
+    opening = f"{failure.error} {failure.message[:_ASSERTION_PREFIX]}"
+    return "assert" in opening.lower() or failure.error == "FAIL"
 
 
 def _site(failure: Failure, signature: Signature) -> str:
@@ -104,9 +117,9 @@ def _is_outermost(failure: Failure) -> bool:
 
 
 def _is_same_crash(now: Failure, then: Failure) -> bool:
-    """A helper raises for many callers, so these must agree too, unless the message is telling."""
+    """A helper raises for many callers, so these must agree, unless the message is distinctive."""
     if now.message == then.message:
-        return _callers_agree(now, then) or is_telling(now.message)
+        return _callers_agree(now, then) or is_distinctive(now.message)
     # A message that is only a missing key names the data, and not the fault.
     are_keys = _KEY.fullmatch(now.message) and _KEY.fullmatch(then.message)
     return bool(are_keys) and _callers_agree(now, then)

@@ -17,11 +17,17 @@ from zero_memory.matching.trees import Tree
 from zero_memory.model.fixes import FixStatus
 from zero_memory.model.record import digest
 
-# After that, people have lived with the code as it is, and a new failure has another cause.
-_RECENT_SECONDS = 30 * 24 * 3600
-_RECENT_COMMITS, _BRANCH_COMMITS = 20, 50
-_TRUNKS = ("main", "master", "origin/main", "origin/master", "origin/HEAD")
+# A fix that was undone within these three limits is blamed for any failure of the project. After
+# that, people have lived with the code as it is, and a new failure has another cause. Raising one
+# blames an old change for a new bug. Lowering one misses a bug that shows itself in another test.
+_RECENT_DAYS = 30
+_RECENT_COMMITS = 20
+# Counts only the commits that the trunk lacks. Few have run them, so they are suspect for longer.
+_BRANCH_COMMITS = 50
+# So many of a file's commits are searched for the last edit of a function. Raising it costs two
+# parses a commit. Lowering it leaves the commit out of the notice, which is shown all the same.
 _COMMITS_OF_A_FILE = 30
+_TRUNKS = ("main", "master", "origin/main", "origin/master", "origin/HEAD")
 
 
 class Regression(NamedTuple):
@@ -87,19 +93,12 @@ def last_editor(known: KnownFixes, at: FixStatus) -> str | None:
 
 def _recent_commits(known: KnownFixes) -> tuple[list[str], list[str]]:
     """The last few, and those that the trunk does not have yet. Without one, they are the same."""
-    root, since = known.root, f"--max-age={int(time.time()) - _RECENT_SECONDS}"
+    root = known.root
+    oldest = int(time.time()) - _RECENT_DAYS * 24 * 3600
 
     def listed(most: int, *others: str) -> list[str]:
-        selection = (
-            "--first-parent",
-            "--min-parents=1",
-            since,
-            f"--max-count={most}",
-            "HEAD",
-            "--not",
-            *others,
-        )
-        return git.run(root, "rev-list", *selection, "--").split()
+        limits = ("--first-parent", "--min-parents=1", f"--max-age={oldest}", f"--max-count={most}")
+        return git.run(root, "rev-list", *limits, "HEAD", "--not", *others, "--").split()
 
     refs = [f"refs/{'remotes' if '/' in name else 'heads'}/{name}" for name in _TRUNKS]
     shown = git.run(root, "for-each-ref", "--format=%(HEAD)%(objectname)", *refs)

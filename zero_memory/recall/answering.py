@@ -1,4 +1,4 @@
-"""Tells what a person has typed or pasted, and puts it to the part of memory that can answer."""
+"""Recognises what a person has typed or pasted, and asks the part of memory that can answer it."""
 
 import re
 from collections.abc import Callable

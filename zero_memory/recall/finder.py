@@ -25,7 +25,7 @@ from zero_memory.store.locate import project_root
 if TYPE_CHECKING:
     from zero_memory.context.pack import Context
     from zero_memory.fixes.known import KnownFixes
-    from zero_memory.recurrence.evidence import Weighed
+    from zero_memory.recurrence.rules import FailureMatch
 
 T = TypeVar("T")
 _MOST_COMMITS = 10
@@ -102,10 +102,12 @@ class Finder:
             found = found or [Hit(**vars(record), score=1.0) for record in named]
         if not (asked.signature or asked.is_output):
             return found
-        from zero_memory.recurrence.evidence import weigh
+        from zero_memory.recurrence.evidence import match_failure
 
-        verdicts = self._ask_fixes(partial(weigh, symptom=asked, suspects=records, blames=False))
-        return _judged(found, verdicts, puts_first=True)[:_MOST_WORK]
+        matches = self._ask_fixes(
+            partial(match_failure, symptom=asked, suspects=records, blames=False)
+        )
+        return _judged(found, matches, puts_first=True)[:_MOST_WORK]
 
     def work_like(self, title: str, description: str) -> list[Hit]:
         return self.open_work(SearchRequest(symptom.from_report(title, description), Filters(), 1))
@@ -195,7 +197,7 @@ class Finder:
                 else hit
                 for hit in hits
             ]
-            dismissals.note_told((hit for hit in hits if hit.strong), asked)
+            dismissals.note_shown((hit for hit in hits if hit.strong), asked)
 
     def _with_evidence(
         self, found: Hits, request: SearchRequest, history: bool, recalls: bool
@@ -203,15 +205,17 @@ class Finder:
         asked = request.symptom
         if not (asked.signature or asked.is_output):
             return found
-        from zero_memory.recurrence.evidence import weigh
+        from zero_memory.recurrence.evidence import match_failure
 
         suspects: list[Record] = list(found)
         if recalls and (keys := asked.signature.weighted_keys()):
             suspects += self._index.query(partial(_sharing, keys, request.filters))
         blames = recalls and not self._team and request.filters == Filters()
-        verdicts = self._ask_fixes(partial(weigh, symptom=asked, suspects=suspects, blames=blames))
-        of_records = [verdict for verdict in verdicts if verdict.record.path or self._team]
-        of_commits = [verdict for verdict in verdicts if verdict not in of_records and history]
+        matches = self._ask_fixes(
+            partial(match_failure, symptom=asked, suspects=suspects, blames=blames)
+        )
+        of_records = [match for match in matches if match.record.path or self._team]
+        of_commits = [match for match in matches if match not in of_records and history]
         records = _judged(found, of_records, recalls)[: request.limit]
         return Hits(records, _judged(found.history, of_commits, recalls)[: request.limit])
 
@@ -254,21 +258,21 @@ def _named_commit(known: "KnownFixes", name: str) -> list[by_name.Named]:
     return [by_name.Named(record, "commit", by_name.is_plainly_a_name(name))] if record else []
 
 
-def _judged(hits: list[Hit], verdicts: list["Weighed"], puts_first: bool) -> list[Hit]:
+def _judged(hits: list[Hit], matches: list["FailureMatch"], puts_first: bool) -> list[Hit]:
     """Scores stay in order, so a hit that is put first scores at least as the best other."""
     judged = {hit.identity: hit for hit in hits}
     best, first = max((hit.score for hit in hits), default=1.0), []
-    for verdict in verdicts:
-        record, is_told = verdict.record, verdict.is_told
+    for match in matches:
+        record, notifies = match.record, match.should_notify
         hit = judged.get(record.identity)
-        if hit or is_told:
+        if hit or notifies:
             hit = hit or Hit(
                 record.fields, record.content, record.path, record.version, merged=record.merged
             )
-            because = verdict.because + (hit.because if hit.strong and not is_told else ())
-            hit = replace(hit, strong=is_told or hit.strong, because=because, fix=verdict.status)
+            because = match.because + (hit.because if hit.strong and not notifies else ())
+            hit = replace(hit, strong=notifies or hit.strong, because=because, fix=match.status)
             judged[record.identity] = hit
-            if is_told and puts_first:
+            if notifies and puts_first:
                 first.append(replace(judged.pop(record.identity), score=best))
     return [*first, *judged.values()]
 

@@ -24,18 +24,18 @@ class Dismissals:
     def __init__(self, store: Store) -> None:
         home = folders.key_of(repository.in_main_work_tree(store.root))
         self._dismissed = folders.data_folder() / "dismissed" / home
-        self._told = store.cache / "told"
+        self._shown = store.cache / "shown"
 
-    def note_told(self, hits: Iterable[Hit], symptom: Symptom) -> None:
+    def note_shown(self, hits: Iterable[Hit], symptom: Symptom) -> None:
         """So that a dismissal need not repeat the failure."""
         for hit in hits:
             with suppress(OSError):
-                self._told.mkdir(exist_ok=True)
-                (self._told / _name(hit)).write_text(json.dumps(sorted(_marks(symptom, hit))))
+                self._shown.mkdir(exist_ok=True)
+                (self._shown / _name(hit)).write_text(json.dumps(sorted(_marks(symptom, hit))))
 
     def dismiss(self, record: Record, symptom: Symptom | None) -> None:
         """Without a `symptom`, for the one at which the record was last shown unasked."""
-        marks = {*_marks(symptom), _FIX_UNDONE} if symptom else _read(self._told / _name(record))
+        marks = {*_marks(symptom), _FIX_UNDONE} if symptom else _read(self._shown / _name(record))
         if not marks:
             raise InvalidInputError(
                 f"{record.short_id} has not been shown for a failure here. Give that failure too."

@@ -1,7 +1,7 @@
 """Decides which hits are `strong` by their words: alike enough to be shown unasked.
 
-A hit must stand out from its rivals, which is what tells in a large store. It must also resemble
-the query in absolute terms, which is what tells in a small one, where any shared word stands out.
+A hit must stand out from its rivals, which matters most in a large store. It must also resemble
+the query in absolute terms, because in a small store any shared word stands out.
 """
 
 import heapq
@@ -11,23 +11,35 @@ from zero_memory.model.signature import certainty
 from zero_memory.search.query import Query
 from zero_memory.search.ranking import Ranked
 
-_RIVALS = 4
-_LETTERS_BONUS = 0.3
-_LEAST_LEAD = 0.595
-_LEAST_RESEMBLANCE = 0.9
+# These decide what is shown unasked. Raising a `_LEAST` misses true repeats, and lowering it shows
+# records that are only on the same subject.
+# The distinctive terms that a hit shares with the query. With one, a module's name would do.
 _LEAST_TERMS = 2
-# A problem that was recorded many times has no lead, but is still the same problem.
+# The share of each title that the other side has, plus the letter cosine: from 0 to 3.
+_LEAST_RESEMBLANCE = 0.9
+# How far its rivals' mean score is below the hit's, as a share of the hit's.
+_LEAST_LEAD = 0.595
+# So many of the next best hits are its rivals. Lowering it lets one near copy hide a true repeat.
+# Raising it brings in weak hits, so that one of many alike seems to lead.
+_RIVALS = 4
+# The letter cosine, times this, adds to the lead. Raising it shows reports that were filled in
+# from one template. Lowering it misses a repeat in the same words on a crowded subject.
+_LETTERS_BONUS = 0.3
+# A problem that was recorded many times has no lead, so from this letter cosine on it needs none.
+# Lowering it shows siblings that differ in a word or two. Raising it hides the commonest problems.
 _SAME_TEXT = 0.9
-_SAME_FAILURE = 0.8
 
+# These decide what is listed for someone who has asked. Raising one shortens the list, and
+# lowering one lets in records that share something by chance.
+_SAME_FAILURE = 0.8  # the certainty of one error at one place; one test or message has less
 _SOME_RESEMBLANCE = 0.45
 _RESEMBLANCE_BY_ONE_TERM = 0.6
-_CLOSE_IN_MEANING = 0.4
-_RELATED_IN_MEANING = 0.6
-_SHARE_OF_BEST = 0.5
-_MOST_OF_QUERY = 0.6
-_PART_OF_TASK = 0.25
-_NEAR_BEST = 0.35
+_CLOSE_IN_MEANING = 0.4  # the cosine of the vectors of a query and a record
+_RELATED_IN_MEANING = 0.6  # and of two whole records
+_MOST_OF_QUERY = 0.6  # the share of the query's title that a record has
+_PART_OF_TASK = 0.25  # the same, for a context pack
+_SHARE_OF_BEST = 0.5  # of the best hit's score
+_NEAR_BEST = 0.35  # the same, for a context pack
 
 
 def is_strong(query: Query, hit: Ranked, ranking: Sequence[Ranked]) -> bool:
@@ -85,7 +97,7 @@ def is_related(query: Query, hit: Ranked, _: Sequence[Ranked]) -> bool:
 
 
 def _resemblance(query: Query, hit: Ranked) -> tuple[int, float]:
-    """How many telling terms are shared; and both titles' shares plus the letter cosine."""
+    """How many distinctive terms are shared; and both titles' shares plus the letter cosine."""
     asked, title = query.profile.title_terms, hit.profile.title_terms
     in_title = (title & query.rarity.keys()) - query.corrected.keys()
     shared = (hit.candidate.matched - query.corrected.keys()) | in_title

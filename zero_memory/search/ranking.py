@@ -71,16 +71,16 @@ def rank(query: Query, candidates: Sequence[Candidate], analyzer: Analyzer) -> l
     ranked = []
     for candidate, profile, values in zip(candidates, profiles, signals, strict=True):
         parts = {n: v * scale for n, v, scale in zip(Signals._fields, values, scales, strict=True)}
-        standing = _SUPERSEDED if candidate.record.path in outdated else _trust(candidate.record)
+        boost = _SUPERSEDED if candidate.record.path in outdated else _trust(candidate.record)
         # Not scaled to the best: a message that is merely the same must stay a small help.
         signature = signature_weight * certainty(candidate.matched)
-        keyword_score = (sum(parts.values()) + signature) * standing
+        keyword_score = (sum(parts.values()) + signature) * boost
         if has_vectors:
             parts = {name: part * words_say for name, part in parts.items()}
             parts["meaning"] = meaning_weight * max(candidate.closeness, 0)
         parts["signature"] = signature
         ranked.append(
-            Ranked(candidate, profile, values, parts, keyword_score, sum(parts.values()) * standing)
+            Ranked(candidate, profile, values, parts, keyword_score, sum(parts.values()) * boost)
         )
     return sorted(ranked, key=lambda item: -item.score)
 
