@@ -38,8 +38,8 @@ from zero_memory.transfer.issue_json import read_issues
 from zero_memory.transfer.notes import parse_note, read_note
 from zero_memory.transfer.rows import json_items, read_table
 from zero_memory.transfer.tracker_csv import read_tracker
-from zero_memory.upkeep.contradictions import Contradictions
 from zero_memory.upkeep.duplicates import Duplicates
+from zero_memory.upkeep.superseded import superseded_adrs
 from zero_memory.web.pages.prose import prose
 
 SMALL, LARGE = 30_000, 300_000
@@ -116,7 +116,7 @@ def _read_commit(text: str) -> object:
 def _review(text: str) -> object:
     fields = {"type": "decision", "title": f"Use {text[:200]}"}
     records = [Record(fields | {"id": name}, text) for name in "ab"]
-    return Contradictions(records).find(), Duplicates(records, Analyzer()).find()
+    return superseded_adrs(records), Duplicates(records, Analyzer()).find()
 
 
 def _render(text: str) -> object:

@@ -3,12 +3,11 @@ import shlex
 
 import anyio
 import pytest
+from fix_helpers import ask, commit
 from helpers import commit_all, git, titles, tree, write_case, zero, zero_json
 
-from zero_memory import Record
 from zero_memory.mcp.server import build_server
 from zero_memory.upkeep import review
-from zero_memory.upkeep.contradictions import Contradictions
 
 PAY = """def charge(order, gateway):
     key = order.idempotency_key()
@@ -18,71 +17,11 @@ PAY = """def charge(order, gateway):
 OTHER = "def greet(name):\n    return f'Good morning, {name}'\n"
 
 
-def clash(*said):
-    records = [Record({"id": str(n), "title": title}, "") for n, title in enumerate(said)]
-    return bool(Contradictions(records).find())
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("Use Redis for sessions", "Use PostgreSQL for sessions"),
-        ("Use Redis for sessions", "Never use Redis for sessions"),
-        ("Use Redis for sessions", "Sessions are stored in Postgres, because we run it"),
-        ("Use Redis for sessions", "Avoid Redis"),
-        ("Use Stripe for payments", "We use Adyen for payments"),
-        ("Use npm", "Use pnpm"),
-        ("Prefer composition over inheritance", "Prefer inheritance over composition"),
-        ("Use moment for dates", "Replace moment with dayjs for dates"),
-        ("Sessions expire after 30 minutes", "Sessions expire after 2 hours"),
-        ("Commit the lock file", "Don't commit the lock file"),
-        ("Enable strict mode", "Disable strict mode"),
-        ("Prices are in cents", "Prices are floats"),
-        ("use-redis-for-sessions", "use-mysql-for-sessions"),
-    ],
-)
-def test_decisions_that_contradict(one, other):
-    assert clash(one, other)
-    assert clash(other, one)
-
-
-@pytest.mark.parametrize(
-    ("one", "other"),
-    [
-        ("Use Redis for sessions", "Use Redis for caching"),
-        ("Use Redis for sessions", "Never use PostgreSQL for sessions"),
-        ("Use Redis for sessions", "Never use Redis for orders"),
-        ("Use Redis for sessions", "Use secure cookies for sessions"),
-        ("Use Redis for sessions", "Use Redis Cluster for sessions"),
-        ("Use Redis for sessions", "Use SQLite for sessions in tests"),
-        ("Use Redis for sessions", "Should we use MySQL for sessions?"),
-        ("Use Postgres for orders", "Use PostgreSQL for orders"),
-        ("Use Redis", "Use PostgreSQL"),
-        ("Use Docker for deployment", "Use Terraform for deployment"),
-        ("Run the tests on Linux", "Run the tests on Windows"),
-        ("Use UTC in Redis", "Use UTC in PostgreSQL"),
-        ("Support Python 3.11", "Support Python 3.12"),
-        ("Sessions expire after 60 minutes", "Sessions expire after 1 hour"),
-        ("Use pnpm instead of npm", "Never use npm"),
-    ],
-)
-def test_decisions_that_can_both_hold(one, other):
-    assert not clash(one, other)
-    assert not clash(other, one)
-
-
-@pytest.mark.parametrize(
-    ("older", "newer", "expected"),
-    [
-        ("Use Celery to send mail", "Remove the Celery library", True),
-        ("Use Celery to send mail", "Use Dramatiq instead of Celery", True),
-        ("Use Celery to send mail", "Remove Celery from the importer", False),
-        ("Use Celery to send mail", "Use cron instead of Celery for reports", False),
-        ("Store drafts before handing them to Celery", "Remove Celery", False),
-    ],
-)
-def test_a_later_decision_gives_up_an_earlier_choice(older, newer, expected):
-    assert clash(older, newer) == expected
+def accept_adrs(store, new_title="Jobs"):
+    """The second says that it supersedes the first."""
+    for number, title, text in ((1, "Queues", ""), (2, new_title, "Supersedes ADR-0001.")):
+        fields = {"title": title, "type": "decision", "source": f"adr:docs/000{number}-a.md"}
+        write_case(store, f"adr-{number}", f"---\n{json.dumps(fields)}\n---\n{text}\n")
 
 
 @pytest.mark.parametrize(
@@ -110,13 +49,13 @@ def test_an_adr_that_is_superseded_but_still_accepted(repo, memory, said, expect
     assert memory.review().contradictions == []
 
 
-def test_each_command_settles_its_suggestion(repo, memory, about_pay):
+def test_each_command_settles_its_suggestion(repo, store, memory, about_pay):
+    accept_adrs(store)
     for name in ("Redis", "MySQL"):
-        memory.save(f"Use {name} for sessions", type="decision")
         memory.save("Customers are charged twice", f"The retry resent it, says {name}.", "bugfix")
     (repo / "pay.py").unlink()
     commit_all()
-    for [found] in memory.review().suggestions.values():
+    for [found] in ask("review").suggestions.values():
         zero(*shlex.split(found.command)[1:])
     assert not any(memory.review().suggestions.values())
     memory.restore(about_pay.id)
@@ -126,9 +65,8 @@ def test_each_command_settles_its_suggestion(repo, memory, about_pay):
 
 
 def test_the_command_retires_the_older_decision_and_nothing_is_changed(store, memory):
-    old = memory.save("Use Redis for sessions", type="decision")
-    new = memory.save("Use PostgreSQL for sessions; it's $(cheap)", type="decision")
-    write_case(store, "x", "---\ntype: decision\nstatus: superseded\n---\n# Use MySQL for sessions")
+    accept_adrs(store, "Use PostgreSQL for jobs; it's $(cheap)")
+    old, new = memory.get("adr-1"), memory.get("adr-2")
     memory.inbox.propose("A guess", source="test")
     before = tree(store)
     shown = zero_json("review")
@@ -176,6 +114,9 @@ def test_duplicates_by_words_by_failure_by_cause_and_by_commit(store, memory):
         ("Export of invoices crashes", "Import of invoices crashes"),
         ("Converting JSON to YAML fails", "Converting YAML to JSON fails"),
         ("Password reset mail is sent", "Password reset mail is not sent"),
+        ("Use Redis for sessions", "Never use Redis for sessions"),
+        ("Prefer composition over inheritance", "Prefer inheritance over composition"),
+        ("Sessions expire after 30 minutes", "Sessions expire after 30 hours"),
     ],
 )
 def test_siblings_are_no_duplicates(memory, said):
@@ -203,29 +144,58 @@ def test_a_deleted_file_is_gone_also_after_a_move(repo, memory, about_pay, monke
     commit_all()
     [found] = memory.review().gone
     assert found.records[0].id == about_pay.id
-    assert f"pay.py was deleted in {git('rev-parse', 'HEAD')[:8]}" in found.evidence
+    assert (
+        f"pay.py was moved, and billing.py was deleted in {git('rev-parse', 'HEAD')[:8]}"
+        in found.evidence
+    )
     monkeypatch.setattr(review, "_TIMEOUT_SECONDS", -1)
     assert "not looked at" in memory.review().gaps[0]
     assert memory.review(None).gone == [found]
 
 
+@pytest.mark.parametrize("moves", [False, True])
+def test_a_folder_is_gone_unless_it_was_renamed(repo, memory, moves):
+    commit("Start", {"pay/charge.py": PAY, "shop.py": OTHER})
+    memory.save("Keys come from orders", type="decision", files=["pay"])
+    git("rm", "-r", "pay")
+    commit("Tidy", {"billing/charge.py": PAY} if moves else {})
+    assert len(memory.review().gone) == (0 if moves else 1)
+
+
+def test_a_record_that_came_after_the_deletion_is_not_offered(store, memory):
+    commit("Start", {"pay.py": PAY, "shop.py": OTHER})
+    deletion = commit("Tidy", {"pay.py": None})
+    case(store, "after", "Payments left", "A vendor has them", files=["pay.py"], commit=deletion)
+    case(store, "squashed", "Keys repeat", "They were random", files=["pay.py"], commit="ab" * 20)
+    assert [found.records[0].id for found in memory.review().gone] == ["squashed"]
+
+
 @pytest.mark.parametrize(
-    ("name", "text", "in_two_commits"),
+    ("files", "is_gone"),
     [
-        ("billing/charge.py", PAY, False),
-        ("billing/charge.py", PAY, True),
-        ("shop.py", OTHER + PAY, False),
-        ("pay.ts", "export const charge = () => 1\n", False),
+        ({"pay.py": None}, True),
+        ({"pay.py": OTHER}, True),
+        ({"pay.py": None, "shop.py": OTHER * 9 + PAY}, False),
+        ({"pay.py": OTHER, "shop.py": "def charge(cart):\n    return cart.pay()\n"}, False),
     ],
 )
-def test_moved_code_is_not_gone(repo, memory, about_pay, name, text, in_two_commits):
-    (repo / "pay.py").unlink()
-    if in_two_commits:
-        commit_all()
-    (repo / name).parent.mkdir(exist_ok=True)
-    (repo / name).write_text(text)
-    commit_all()
-    assert memory.review().gone == []
+def test_a_fix_is_followed_to_where_its_function_went(repo, memory, files, is_gone):
+    random = PAY.replace("order.idempotency_key()", "random()")
+    commit("Start", {"pay.py": random, "shop.py": OTHER * 9})
+    commit("Fix double billing\n\nRoot cause: the key was random", {"pay.py": PAY})
+    memory.capture_git()
+    commit("Tidy", files)
+    assert bool(memory.review().gone) == is_gone
+
+
+def test_a_fix_on_another_branch_is_not_gone(store, memory):
+    commit("Start", {"pay.py": OTHER})
+    git("switch", "--create", "payments")
+    commit("Charge", {"pay.py": OTHER + PAY.replace("order.idempotency_key()", "random()")})
+    fix = commit("Fix double billing", {"pay.py": OTHER + PAY})
+    git("switch", "-")
+    case(store, "a", "Double billing", "The key was random", fix_commit=fix, files=["pay.py"])
+    assert (memory.show("a").fix.state, memory.review().gone) == ("gone", [])
 
 
 def test_a_fix_whose_function_was_removed_is_gone(repo, memory):
@@ -246,11 +216,11 @@ def test_a_fix_whose_function_was_removed_is_gone(repo, memory):
     (repo / "billing.py").unlink()
     assert memory.review().gone == []
     commit_all()
-    removal = f"was removed from billing.py in {git('rev-parse', 'HEAD')[:8]}."
+    removal = "was removed from pay.py, and is found nowhere else."
     assert memory.review().gone[0].evidence == f"charge, which it fixed, {removal}"
 
 
-def test_an_agent_reviews(memory):
+def test_an_agent_reviews(store, memory):
     server = build_server(memory)
 
     def call(action, id=""):
@@ -258,7 +228,7 @@ def test_an_agent_reviews(memory):
         return anyio.run(server.call_tool, "mem_review", arguments).structured_content
 
     guess = memory.inbox.propose("Use npm", "It is installed.", "decision", source="test")
-    memory.save("Use pnpm", type="decision")
+    accept_adrs(store)
     assert call("list")["results"][0]["content"] == "It is installed."
     call("drop", guess.id)
     assert titles(call("dropped")["results"]) == ["Use npm"]

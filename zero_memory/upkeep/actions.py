@@ -34,11 +34,11 @@ def merge(catalog: Catalog, keep: str, others: Sequence[str], commit: bool | Non
     merged = {record.id: record for record in (lookup.whole(catalog, name) for name in others)}
     for record in merged.values():
         _require_mergeable(record, case)
-    twins = with_fixes(catalog, partial(_with_same_fix, case=case, others=[*merged.values()]))
+    same_fixes = with_fixes(catalog, partial(_with_same_fix, case=case, others=[*merged.values()]))
     with writing(catalog, catalog.store_for(case.scope), commit) as writer:
         new = [each for each in map(writer.read, merged) if each.merged_into != case.id]
         for record in new:
-            join(writer, record, case, same_fix=record.id in twins)
+            join(writer, record, case, same_fix=record.id in same_fixes)
         writer.change.subject = subject(f"merge {len(new)} into", case.title)
     return writer.change.saved(lookup.whole(catalog, case.id), "merged" if new else "unchanged")
 
@@ -67,10 +67,12 @@ def absorb_captured(catalog: Catalog, case: Record, commit: bool | None) -> None
         lambda index: index.labels_starting(labels.carrier_label(""), 1)
     )
     found = with_fixes(catalog, captured) if case.diff_file and has_captured else []
-    if twins := [r for r in found if r.type == "bugfix" and not (r.merged_into or r.id == case.id)]:
+    if same_fixes := [
+        r for r in found if r.type == "bugfix" and not (r.merged_into or r.id == case.id)
+    ]:
         with writing(catalog, catalog.shared, commit) as writer:
-            for twin in twins:
-                join(writer, writer.read(twin.id), case, same_fix=True)
+            for same_fix in same_fixes:
+                join(writer, writer.read(same_fix.id), case, same_fix=True)
             writer.change.subject = subject("merge its commit into", case.title)
 
 
@@ -142,8 +144,8 @@ def _named(catalog: Catalog, name: str) -> Record:
         return known.record_for(git.require_commit(known.root, name.strip().lower()))
 
     record = (with_fixes(catalog, occurrence) if shown.merged else None) or shown
-    is_twin = record.merged_into and "same_fix" in record.fields
-    return lookup.whole(catalog, record.merged_into) if is_twin else record
+    has_same_fix = record.merged_into and "same_fix" in record.fields
+    return lookup.whole(catalog, record.merged_into) if has_same_fix else record
 
 
 def _first_to_undo(record: Record) -> Undo:

@@ -1,4 +1,4 @@
-"""Finds the records that tell one thing. No I/O.
+"""Finds the records that describe one thing. No I/O.
 
 Titles that swap one word for another are siblings, such as one upgrade after the next, however
 alike the rest is. So by its words alone, a record repeats another only if it adds to its title.
@@ -25,7 +25,7 @@ _IMAGINED = 200
 _SAME_TITLE, _ALIKE_TITLE = 0.97, 0.65
 _SOME_TEXT, _ALIKE_TEXT = 0.15, 0.3
 _ALIKE_CAUSE, _SAME_CAUSE = 0.3, 0.75
-_TELLING_TITLE, _TELLING_CAUSE = 3, 4
+_FEWEST_TITLE_TERMS, _FEWEST_CAUSE_TERMS = 3, 4
 # A search can do without these words. Here they turn a title into its opposite.
 _CONTRAST = re.compile(
     r"\b(?:(no|not|never|cannot|without|avoid|stop|\w+n['\u2019]t)|(before|after|off|only|up|down))\b",
@@ -38,7 +38,7 @@ _PLAIN_WORD = re.compile(r"\w+")
 Terms = frozenset[str]
 
 
-class _Told:
+class _Profile:
     """What one record says, as terms."""
 
     def __init__(self, record: Record, analyzer: Analyzer) -> None:
@@ -75,8 +75,12 @@ class Duplicates:
     """Among the records of one project."""
 
     def __init__(self, records: Sequence[Record], analyzer: Analyzer) -> None:
-        self._told = [_Told(record, analyzer) for record in sorted(records, key=_worth_keeping)]
-        counts = Counter(term for told in self._told for term in told.title | told.text)
+        self._profiles = [
+            _Profile(record, analyzer) for record in sorted(records, key=_worth_keeping)
+        ]
+        counts = Counter(
+            term for profile in self._profiles for term in profile.title | profile.text
+        )
         size = len(records) + _IMAGINED
         self._weights = {term: math.log(size / count) ** 2 for term, count in counts.items()}
         self._rarest = math.log(size) ** 2
@@ -92,39 +96,42 @@ class Duplicates:
         for number in sorted(neighbours):
             if number in taken:
                 continue
-            keep = self._told[number]
+            keep = self._profiles[number]
             others = sorted(neighbours[number] - taken - {number})
-            reasons = {n: why for n in others if (why := self._evidence(keep, self._told[n]))}
+            reasons = {n: why for n in others if (why := self._evidence(keep, self._profiles[n]))}
             if reasons:
                 taken |= reasons.keys()
-                records = (keep.record, *(self._told[n].record for n in reasons))
+                records = (keep.record, *(self._profiles[n].record for n in reasons))
                 found.append(_suggestion(records, list(reasons.values())))
         return found
 
     def _pairs(self) -> Iterator[tuple[int, int]]:
         """A title that lies within another shares its rarest term with it."""
         holders = defaultdict(list)
-        for number, told in enumerate(self._told):
-            for key in (*told.title, *self._exact_keys(told)):
+        for number, profile in enumerate(self._profiles):
+            for key in (*profile.title, *self._exact_keys(profile)):
                 holders[key].append(number)
-        for number, told in enumerate(self._told):
-            rarest = sorted(told.title, key=lambda term: (len(holders[term]), term))[:1]
+        for number, profile in enumerate(self._profiles):
+            rarest = sorted(profile.title, key=lambda term: (len(holders[term]), term))[:1]
             within = [
-                n for key in rarest for n in holders[key] if told.title <= self._told[n].title
+                n
+                for key in rarest
+                for n in holders[key]
+                if profile.title <= self._profiles[n].title
             ]
-            for others in (within, *(holders[key] for key in self._exact_keys(told))):
+            for others in (within, *(holders[key] for key in self._exact_keys(profile))):
                 if len(others) > _MOST_COMPARED:
                     self.crowded.add(number)
                 yield from ((number, other) for other in others[:_MOST_COMPARED])
 
-    def _exact_keys(self, told: _Told) -> Iterator[str]:
-        yield from told.failures
-        if commit := told.record.fix_commit_named:
+    def _exact_keys(self, profile: _Profile) -> Iterator[str]:
+        yield from profile.failures
+        if commit := profile.record.fix_commit_named:
             yield f"commit {commit[:12]}"
-        if told.record.files and told.cause:
-            yield from (f"file {name}" for name in told.record.files)
+        if profile.record.files and profile.cause:
+            yield from (f"file {name}" for name in profile.record.files)
 
-    def _evidence(self, one: _Told, other: _Told) -> str:
+    def _evidence(self, one: _Profile, other: _Profile) -> str:
         first, second = one.record, other.record
         commit = first.fix_commit_named[:12]
         if commit and commit == second.fix_commit_named[:12] and first.scope == second.scope:
@@ -139,25 +146,26 @@ class Duplicates:
             if one.failures & other.failures:
                 return f"both failed in the same way ({_failure(one, other)}), from a like cause"
             files = sorted({*first.files} & {*second.files})
-            if files and cause >= _SAME_CAUSE and len(one.cause & other.cause) >= _TELLING_CAUSE:
+            shared_terms = len(one.cause & other.cause)
+            if files and cause >= _SAME_CAUSE and shared_terms >= _FEWEST_CAUSE_TERMS:
                 return f"both changed {files[0]}, and their root causes are {cause:.0%} alike"
         return self._by_words(one, other)
 
-    def _by_words(self, one: _Told, other: _Told) -> str:
+    def _by_words(self, one: _Profile, other: _Profile) -> str:
         if not (one.title <= other.title or other.title <= one.title):
             return ""
         if one.particulars != other.particulars or _is_turned_round(one.order, other.order):
             return ""
         title, text = self._cosine(one.title, other.title), self._cosine(one.text, other.text)
         is_bare = not (one.text and other.text)
-        is_telling = min(len(one.title), len(other.title)) >= _TELLING_TITLE
+        is_specific = min(len(one.title), len(other.title)) >= _FEWEST_TITLE_TERMS
         if title >= _SAME_TITLE:
-            is_alike = (is_bare or text >= _SOME_TEXT) if is_telling else one.text == other.text
+            is_alike = (is_bare or text >= _SOME_TEXT) if is_specific else one.text == other.text
         else:
             # Words added to a rule or a task narrow it. Those added to a symptom describe it.
-            is_task = any(_TASK.match(told.record.title) for told in (one, other))
+            is_task = any(_TASK.match(profile.record.title) for profile in (one, other))
             is_bug = one.record.type in _BUGS and not is_task
-            is_alike = is_bug and is_telling and title >= _ALIKE_TITLE and text >= _ALIKE_TEXT
+            is_alike = is_bug and is_specific and title >= _ALIKE_TITLE and text >= _ALIKE_TEXT
         texts = "" if is_bare else f", and their openings {text:.0%}"
         return f"the words of their titles are {title:.0%} alike{texts}" if is_alike else ""
 
@@ -192,7 +200,7 @@ def _worth_keeping(record: Record) -> tuple[object, ...]:
     )
 
 
-def _failure(one: _Told, other: _Told) -> str:
+def _failure(one: _Profile, other: _Profile) -> str:
     ours, theirs = (Signature.from_fields(t.record.fields.get("signature")) for t in (one, other))
     errors = {failure.error for failure in theirs.failures}
     shared = [

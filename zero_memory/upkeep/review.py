@@ -10,9 +10,9 @@ from zero_memory.model.filters import Filters
 from zero_memory.model.record import Record
 from zero_memory.model.review import Review, Suggestion
 from zero_memory.records.catalog import Catalog
-from zero_memory.upkeep.contradictions import Contradictions
 from zero_memory.upkeep.duplicates import Duplicates
 from zero_memory.upkeep.gone_code import GoneCode
+from zero_memory.upkeep.superseded import superseded_adrs
 
 _DECISIONS = ("decision", "architecture", "pattern", "config", "preference")
 _UNDECIDED = ("proposed", "draft")
@@ -65,13 +65,13 @@ def _current(catalog: Catalog) -> list[Record]:
 def _compare(records: list[Record], analyzer: Analyzer, found: Review) -> int:
     """Returns how many records could not be compared with all that are like them."""
     decisions = [r for r in records if r.type in _DECISIONS]
-    clashes = Contradictions([r for r in decisions if r.text("status").lower() not in _UNDECIDED])
-    found.contradictions += clashes.find()
+    decided = [r for r in decisions if r.text("status").lower() not in _UNDECIDED]
+    found.contradictions += superseded_adrs(decided)
     # Merging two that disagree would hide the disagreement.
-    losers = {suggestion.records[1].identity for suggestion in found.contradictions}
-    twins = Duplicates([record for record in records if record.identity not in losers], analyzer)
-    found.duplicates += twins.find()
-    return len(clashes.crowded) + len(twins.crowded)
+    replaced = {suggestion.records[1].identity for suggestion in found.contradictions}
+    duplicates = Duplicates([r for r in records if r.identity not in replaced], analyzer)
+    found.duplicates += duplicates.find()
+    return len(duplicates.crowded)
 
 
 def _gone(

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 _HEADINGS = {
     "duplicates": "Likely duplicates",
-    "contradictions": "Decisions that seem to contradict each other",
+    "contradictions": "ADRs that are superseded but still accepted",
     "gone": "Records whose code is gone",
 }
 
@@ -46,7 +46,7 @@ def command(
 ) -> None:
     """Decide the captured guesses, and see which records may no longer be right.
 
-    It names likely duplicates, decisions that contradict each other and records whose code is
+    It names likely duplicates, superseded ADRs that are still accepted and records whose code is
     gone, each with the command that would settle it. Without a terminal, it lists the guesses.
     """
     if any(edits.values()) and not accept:
