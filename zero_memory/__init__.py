@@ -17,7 +17,7 @@ __all__ = ["Feedback", "Hit", "Memory", "Record", "Saved", "ZeroMemoryError"]
 # Loaded on first use, so that `zero --help` does not pay for the index.
 _HOMES = {
     "Feedback": "feedback",
-    "Hit": "model.results",
+    "Hit": "model.hits",
     "Memory": "memory",
     "Record": "model.record",
     "Saved": "model.results",

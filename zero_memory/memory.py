@@ -166,7 +166,17 @@ class Memory:
         """
         from zero_memory.records import draft, saving
 
-        wanted = draft.Draft.from_arguments(self.root, locals(), source=source)
+        wanted = draft.Draft.of(
+            content,
+            title=title,
+            type=type,
+            topic_key=topic,
+            project=project,
+            tags=many(tags),
+            session_id=session,
+            source=source,
+            **draft.file_fields(files, self.root),
+        )
         return saving.save(self._catalog, wanted, scope or PROJECT, commit)
 
     def update(
@@ -199,7 +209,19 @@ class Memory:
         """
         from zero_memory.records import draft, saving
 
-        wanted = draft.Draft.from_arguments(self.root, locals())
+        wanted = draft.Draft.of(
+            content,
+            drop_tags,
+            title=title,
+            type=type,
+            topic_key=topic,
+            project=project,
+            tags=many(tags),
+            root_cause=root_cause,
+            fix_summary=fix,
+            outcome=outcome,
+            **draft.file_fields(files, self.root),
+        )
         return saving.update(self._catalog, id, wanted, scope, commit, version)
 
     def edit(
@@ -474,8 +496,8 @@ class Memory:
     def review(self, limit: int | None = 20) -> Review:
         """Return the inbox's `guesses`, likely `duplicates`, `contradictions`, and `gone` code.
 
-        It changes nothing. `limit` is for each kind of suggestion, and bounds the time too: `gaps`
-        say what was not looked at. None lifts both.
+        A contradiction is a superseded ADR that is still accepted. Nothing is changed. `limit` is
+        for each kind, and bounds the time too: `gaps` say what was not looked at. None lifts both.
         """
         from zero_memory.upkeep.review import review
 

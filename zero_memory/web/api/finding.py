@@ -3,7 +3,7 @@
 from typing import Annotated
 
 from fastapi import APIRouter, Query
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from zero_memory.memory import Sort
 from zero_memory.model.record import Fields
@@ -24,16 +24,12 @@ router = APIRouter(tags=["finding"])
 
 
 class RecallBody(Body):
-    __qualname__ = "Symptom"  # its released name in the OpenAPI document
-    model_config = ConfigDict(title="Symptom")
     text: str = Field(description="A report's title; or, with no description, any symptom or log.")
     description: str = ""
     limit: int = Field(10, ge=1, le=MOST_RESULTS)
 
 
 class SimilarBody(Body):
-    __qualname__ = "Problem"
-    model_config = ConfigDict(title="Problem")
     title: str
     description: str = ""
 

@@ -4,7 +4,7 @@ from pathlib import PurePosixPath
 from urllib.parse import quote
 
 from fastapi import APIRouter, Response
-from pydantic import ConfigDict, Field
+from pydantic import Field
 
 from zero_memory.formats.edits import Form
 from zero_memory.model.record import Fields
@@ -22,8 +22,6 @@ class NewRecord(body_of(ON_SAVE)):  # type: ignore[misc]
 
 
 class EditBody(body_of([each for each in ON_UPDATE if each.name != "scope"])):  # type: ignore[misc]
-    __qualname__ = "Edit"  # its released name in the OpenAPI document
-    model_config = ConfigDict(title="Edit")
     version: str | None = Field(None, description="The version that you read. If it is stale: 409.")
 
 
