@@ -1,20 +1,34 @@
 """The docs' examples run, and what the docs point to exists."""
 
+import importlib
+import inspect
+import pkgutil
 import re
 import runpy
 import shlex
 import sys
 
+import anyio
 import click
 import pytest
 import yaml
 from helpers import PROJECT, commit_all, run, write_case
 
+import zero_memory
+from zero_memory import Memory, errors
+from zero_memory.capture.inbox import Inbox
 from zero_memory.config import StoreConfig, UserConfig
+from zero_memory.context.pack import Context
 from zero_memory.failures import reading
+from zero_memory.mcp.server import build_server
+from zero_memory.model.filters import FilterArguments
+from zero_memory.web.app import build_api
+from zero_memory.work.items import WorkItems
 
 DOCS = PROJECT / "docs"
 PAGES = [PROJECT / "README.md", *sorted(DOCS.rglob("*.md"))]
+USER_PAGES = [page for page in PAGES if page.name != "contributing.md"]
+OTHER_PROGRAMS_OPTIONS = {"--ephemeral", "--verbose"}
 REFERENCE = runpy.run_path(str(DOCS / "generate_reference.py"))
 
 
@@ -26,6 +40,23 @@ def blocks(page, language):
     return re.findall(
         rf"^```{language}\n(.*?)^```$", page.read_text("utf-8"), re.MULTILINE | re.DOTALL
     )
+
+
+def spans(text):
+    """What is in backticks, outside blocks of code."""
+    return re.findall(r"`([^`]+)`", re.sub(r"(?ms)^```.*?^```$", "", text))
+
+
+def user_spans():
+    return [span for page in USER_PAGES for span in spans(page.read_text("utf-8"))]
+
+
+def table_rows(text, heading):
+    """The cells of each row, in all the tables whose first column has this heading."""
+    tables = re.findall(rf"(?m)^\| {heading} \|.*\n.*\n((?:\|.*\n)+)", text)
+    rows = [line.strip("| ").split(" | ") for table in tables for line in table.splitlines()]
+    assert rows
+    return rows
 
 
 @pytest.mark.parametrize("name", ["capture", "fixes", "proof", "search", "setup"])
@@ -118,6 +149,85 @@ def test_every_command_and_flag_that_is_named_exists(page):
         assert {word.partition("=")[0] for word in words if word.startswith("--")} <= flags[
             matching[0]
         ], said
+
+
+def test_every_option_that_is_named_alone_exists():
+    commands = [context.command for context in REFERENCE["commands"]()]
+    options = {o for c in commands for p in c.params for o in p.opts + p.secondary_opts}
+    named = {re.split("[ =,]", span)[0] for span in user_spans() if re.match(r"--\w", span)}
+    assert named - options - OTHER_PROGRAMS_OPTIONS == set()
+
+
+def test_every_python_name_that_is_shown_exists():
+    page = (DOCS / "reference" / "python.md").read_text("utf-8")
+    methods = [name for row in table_rows(page, "Method") for name in spans(row[0])]
+    methods += [f"work.{name}" for name in spans(re.search(r"They are (`[^.]+)", page)[1])]
+    methods += re.findall(r"\bMemory\.(\w+)", "\n".join(user_spans()))
+    functions = list(map(member_of_memory, methods))
+
+    modules = pkgutil.walk_packages([str(PROJECT / "zero_memory" / "model")], "zero_memory.model.")
+    homes = [errors, *(importlib.import_module(module.name) for module in modules)]
+    classes = {
+        name: kind for home in homes for name, kind in inspect.getmembers(home, inspect.isclass)
+    }
+    classes |= {name: getattr(zero_memory, name) for name in zero_memory.__all__}
+    shown = {span for span in spans(page) if re.fullmatch(r"[A-Z]\w+", span)} - {"None"}
+    assert shown - classes.keys() == set()
+
+    arguments = {name for f in functions if callable(f) for name in inspect.signature(f).parameters}
+    assert set(re.findall(r"`(\w+)=", page)) - arguments == set()
+
+    results = [*classes.values(), Context]
+    attributes = {name for kind in results for name in attributes_of(kind)}
+    known = {*attributes, *arguments, *FilterArguments.__annotations__, *dir(WorkItems)}
+    prose = page.partition("## JSON")[0].replace("`zero_memory`", "")
+    named = {span for span in spans(prose) if re.fullmatch(r"[a-z_]+", span)}
+    assert named - known - set(methods) == set()
+
+
+def member_of_memory(name):
+    owner, _, member = name.rpartition(".")
+    team = pytest.importorskip("zero_memory.team.team").Team
+    return getattr({"": Memory, "inbox": Inbox, "team": team, "work": WorkItems}[owner], member)
+
+
+def attributes_of(kind):
+    """With those that only its instances have."""
+    sources = (inspect.getsource(base) for base in kind.__mro__ if "zero_memory" in base.__module__)
+    return [*dir(kind), *re.findall(r"(?m)(?:^    |self\.)(\w+)(?::| =) ", "".join(sources))]
+
+
+def test_every_tool_that_is_shown_exists(memory):
+    tools = {tool.name for tool in anyio.run(build_server(memory).list_tools)}
+    page = (DOCS / "reference" / "agents.md").read_text("utf-8")
+    named = {name for row in table_rows(page, "Tool") for name in spans(row[0])}
+    named |= {span for span in user_spans() if re.fullmatch(r"(?:mem|work)_[a-z_]+", span)}
+    assert named - tools == set()
+
+
+def test_every_route_that_is_shown_exists(memory):
+    paths = build_api(memory).openapi()["paths"]
+    routes = {(method.upper(), path) for path in paths for method in paths[path]}
+    page = (DOCS / "reference" / "http.md").read_text("utf-8")
+    cells = [spans(row[0]) for row in table_rows(page, "Route")]
+    cells += [[span] for span in user_spans() if re.match(r"[A-Z]+ /api/", span)]
+    assert {route for cell in cells for route in routes_in(cell)} - routes == set()
+
+
+def routes_in(cell):
+    """A method alone goes with the next path, and a short path goes on from the last `{id}`."""
+    waiting, methods, base = [], [], ""
+    for span in cell:
+        method, path = re.match(r"([A-Z]*) ?…?([^? ]*)", span).groups()
+        waiting += [method] if method else []
+        if not path:
+            continue
+        methods, waiting = waiting or methods, []
+        if path.startswith("/api/"):
+            base = "".join(path.partition("{id}")[:2])
+        else:
+            path = base + path
+        yield from ((each, path) for each in methods)
 
 
 @pytest.mark.parametrize("page", PAGES, ids=name_of)
