@@ -92,12 +92,12 @@ def brief(hit: Hit) -> str:
 
 
 def brief_of_finding(finding: Finding) -> str:
-    told = {
+    sections = {
         "Now": finding.status.sentence,
         "Root cause": finding.root_cause,
         "Story": "" if finding.root_cause else finding.story,
         "Ruled out": "; ".join(finding.ruled_out),
         "Tests": ", ".join(finding.tests[:_NAMED_FILES]),
     }
-    lines = [f"{name}: {one_line(text, _WIDTH)}" for name, text in told.items() if text]
+    lines = [f"{name}: {one_line(text, _WIDTH)}" for name, text in sections.items() if text]
     return plain("\n  ".join([f"[{finding.short_id}] {one_line(finding.title, _WIDTH)}", *lines]))

@@ -27,12 +27,12 @@ class Answer(NamedTuple):
         return None if self.failure.case is None else self.plan.cases[self.failure.case]
 
     @property
-    def is_told_first(self) -> bool:
+    def is_shown_first(self) -> bool:
         return bool(self.case and self.hits and self.hits[0].get("id") == self.case.id)
 
     @property
     def wrong_hits(self) -> list[Hit]:
-        """The bug's own fix, told from git's history, is not its case but is not wrong either."""
+        """The bug's own fix, shown from git's history, is not its case but is not wrong either."""
         return [hit for hit in self.hits if not self.case or self.case_of(hit) is not self.case]
 
     def case_of(self, hit: Hit) -> Case | None:

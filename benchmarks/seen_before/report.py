@@ -28,21 +28,21 @@ def print_figures(title: str, packages: list[list[Answer]], has_targets: bool) -
 
     print_header(title, "Measure", *(name for name, _ in columns), *["Target"] * has_targets)
     for measure, target in _TARGETS.items():
-        row(f"{measure}: told its case first", {measure}, lambda a: a.is_told_first, target)
+        row(f"{measure}: shown its case first", {measure}, lambda a: a.is_shown_first, target)
     for name, measures in (
-        ("New bug, a known test: told any case", {plan.NEW_BESIDE, plan.NEW_KNOWN}),
+        ("New bug, a known test: shown any case", {plan.NEW_BESIDE, plan.NEW_KNOWN}),
         ("- of those, in the case's own function", {plan.NEW_BESIDE}),
-        ("New bug, another test: told any case", {plan.NEW_OTHER}),
+        ("New bug, another test: shown any case", {plan.NEW_OTHER}),
     ):
         row(name, measures, lambda answer: answer.hits, "-")
     every = {*_TARGETS, plan.NEW_BESIDE, plan.NEW_KNOWN, plan.NEW_OTHER}
-    row("All failures: told any wrong case", every, lambda a: a.wrong_hits, "3% or less")
+    row("All failures: shown any wrong case", every, lambda a: a.wrong_hits, "3% or less")
 
 
 def print_mistakes(answers: list[Answer]) -> None:
     for number, answer in enumerate(answers):
         failure, wrong = answer.failure, answer.wrong_hits
-        verdicts = ["MISS"] * bool(answer.case and not answer.is_told_first)
+        verdicts = ["MISS"] * bool(answer.case and not answer.is_shown_first)
         verdicts += ["WRONG"] * bool(wrong)
         if not verdicts:
             continue
@@ -51,7 +51,7 @@ def print_mistakes(answers: list[Answer]) -> None:
         for line in _key_lines(failure.log):
             print(f"    > {line}")
         for hit in answer.hits:
-            print(f"  told ({'wrong' if hit in wrong else 'right'}): {hit.get('title')}")
+            print(f"  shown ({'wrong' if hit in wrong else 'right'}): {hit.get('title')}")
             if hit in wrong and (case := answer.case_of(hit)):
                 print(f"    its bug: {case.bug}")
             for reason in hit.get("because") or ():
@@ -65,11 +65,11 @@ def _share(outcomes: list[bool]) -> str:
 
 def _key_lines(log: str) -> list[str]:
     lines = log.splitlines()
-    telling = []
+    key_lines = []
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         if _KEY_LINE.search(line) or _FRAME.search(line):
             # TAP puts a long message on the next line.
-            telling.append(following if line.endswith("|-") else line)
-    shown = [line.strip()[:_WIDTH] for line in telling or lines[-_KEY_LINES:]]
+            key_lines.append(following if line.endswith("|-") else line)
+    shown = [line.strip()[:_WIDTH] for line in key_lines or lines[-_KEY_LINES:]]
     half = _KEY_LINES // 2
     return shown if len(shown) <= _KEY_LINES else [*shown[:half], "...", *shown[-half:]]

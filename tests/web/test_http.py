@@ -234,7 +234,7 @@ def test_schemathesis_finds_no_server_error(http, memory, tmp_path):
     assert memory.doctor() == []
 
 
-def test_a_body_without_its_content_type_is_told_so(http):
+def test_a_body_without_its_content_type_is_refused_by_name(http):
     answer = http.post("/api/records", content='{"title": "T"}', headers={"content-type": "x/y"})
     assert error(answer) == (422, "invalid_input")
     assert "application/json" in answer.text

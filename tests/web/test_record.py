@@ -149,7 +149,7 @@ def test_a_record_is_retired_merged_and_deleted_and_each_is_undone(memory, page)
     expect(page.get_by_role("form", name="Retire")).to_contain_text("No record has the id")
     page.get_by_label("Replaced by").fill(other.short_id)
     press(page, "Retire it")
-    expect(page.get_by_role("form", name="Its standing")).to_contain_text("We use mills")
+    expect(page.get_by_role("form", name="Its status")).to_contain_text("We use mills")
     assert memory.get(kept.id).text("superseded_by") == other.id
     press(page, "Restore")
     assert not memory.get(kept.id).superseded
@@ -180,13 +180,13 @@ def test_each_button_undoes_its_own_decision_and_only_once(memory, page):
         tab.goto(f"/records/{record.id}")
     press(page, "Restore")
     button(other, "Restore").click()
-    expect(other.get_by_role("form", name="Its standing")).to_contain_text("is not retired")
+    expect(other.get_by_role("form", name="Its status")).to_contain_text("is not retired")
     assert (memory.get(record.id).retired, memory.get(record.id).merged_into) == (False, kept.id)
     memory.delete(record.id)
     for tab in (page, other):
         tab.reload()
     press(page, "Restore")
     button(other, "Restore").click()
-    expect(other.get_by_role("form", name="Its standing")).to_contain_text("is not deleted")
+    expect(other.get_by_role("form", name="Its status")).to_contain_text("is not deleted")
     press(page, "Take it out again")
     assert memory.get(record.id).merged_into == ""

@@ -27,8 +27,8 @@ def print_check(check: Check) -> None:
     record = check.record
     lines = [check.reason]
     if check.status == REGRESSED:
-        told = {"Root cause": record.root_cause, "Fix": record.fix_summary}
-        lines += [f"{name}: {text}" for name, text in told.items() if text]
+        details = {"Root cause": record.root_cause, "Fix": record.fix_summary}
+        lines += [f"{name}: {text}" for name, text in details.items() if text]
     strength = styled(f"  ({record.proof_strength})", dim=True) if record.proof_strength else ""
     status = styled(label.ljust(len(INDENT)), fg=colour, bold=True)
     click.echo(f"{status} {styled(record.short_id, fg='yellow')}  {plain(record.title)}{strength}")

@@ -66,8 +66,8 @@ def hit_text(hit: "Hit") -> str:
 
 def commit_details(commit: "Record") -> dict[str, str]:
     listed = {key: commit.texts(key.lower()) for key in ("Files", "Functions", "Tests", "Issues")}
-    told = {name: ", ".join(values) for name, values in listed.items()}
-    return told | {"Changelog": commit.text("changelog")}
+    joined = {name: ", ".join(values) for name, values in listed.items()}
+    return joined | {"Changelog": commit.text("changelog")}
 
 
 def rows(records: Iterable["Record"]) -> str:

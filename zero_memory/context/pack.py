@@ -59,8 +59,8 @@ _RULED_OUT = _Section("Ruled out", outcomes=_DEAD_ENDS)
 _FACTS = _Section("Good to know", ("config", "discovery"))
 _MATCHES = _Section("Relevant to this task")
 _WORK = _Section("Work without a case", width=400)
-_STANDING = (_RULES, _DECISIONS, _SESSION, _FIXES, _RULED_OUT, _FACTS)
-_SECTIONS = (_MATCHES, _WORK, *_STANDING)
+_DEFAULT_SECTIONS = (_RULES, _DECISIONS, _SESSION, _FIXES, _RULED_OUT, _FACTS)
+_SECTIONS = (_MATCHES, _WORK, *_DEFAULT_SECTIONS)
 
 
 class _Entry(NamedTuple):
@@ -118,10 +118,12 @@ def build_context(corpus: Corpus, request: ContextRequest) -> Context:
         projects = filters.projects or own_projects
         matches = [hit for hit in hits if hit.scope != PERSONAL or hit.project in projects]
         wanted: Iterable[_Entry] = chain(
-            work, _for_task(matches, list(_standing(corpus, views, _RULES, most)))
+            work, _for_task(matches, list(_current_entries(corpus, views, _RULES, most)))
         )
     else:
-        wanted = _taking_turns([work, *(_standing(corpus, views, s, most) for s in _STANDING)])
+        wanted = _taking_turns(
+            [work, *(_current_entries(corpus, views, s, most) for s in _DEFAULT_SECTIONS)]
+        )
     title = f"# Project memory: {markdown.one_line(project, 60)}\n"
     room = budget - estimate_tokens(title + _footer(total))
     chosen: dict[str, _Entry] = {}
@@ -163,7 +165,7 @@ def _views(filters: Filters, own_projects: tuple[str, ...]) -> list[Filters]:
     return [view for view in views if filters.scope in (None, view.scope)]
 
 
-def _standing(
+def _current_entries(
     corpus: Corpus, views: Sequence[Filters], section: _Section, most: int
 ) -> Iterator[_Entry]:
     """A section's current records, newest first."""

@@ -43,5 +43,7 @@ class FixTools:
         place: PATH, PATH:LINE, PATH:FIRST-LAST or PATH::FUNCTION. Nearest first.
         """
         findings = self._memory.why(place, min(limit, MOST_HITS))
-        told = {key: value for key, value in findings.to_json().items() if value is False or value}
-        return told | {"results": list(map(compact_finding, findings))}
+        filled = {
+            key: value for key, value in findings.to_json().items() if value is False or value
+        }
+        return filled | {"results": list(map(compact_finding, findings))}

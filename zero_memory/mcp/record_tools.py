@@ -179,10 +179,10 @@ class ReviewTools:
         inbox = self._memory.inbox
         if action == "list":
             review = self._memory.review(limit=_LISTED)
-            told = {
+            filled = {
                 key: value for key, value in review.to_json().items() if value is False or value
             }
-            return told | _guesses(review.guesses, review.omitted)
+            return filled | _guesses(review.guesses, review.omitted)
         if action == "dropped":
             return _guesses(inbox.dropped())
         if not id.strip():

@@ -108,13 +108,13 @@ class _FollowingServer(_TerseServer):
         return await self._servers[folder].call_tool(name, arguments, context)
 
     async def _roots(self, context: Context[Any, Any]) -> list[Root] | InputRequiredResult:
-        can_tell = context.client_capabilities and context.client_capabilities.roots is not None
-        if not (can_tell and self._repository and (self._repository / "worktrees").is_dir()):
+        lists_roots = context.client_capabilities and context.client_capabilities.roots is not None
+        if not (lists_roots and self._repository and (self._repository / "worktrees").is_dir()):
             return []
         if (context.protocol_version or "") < _ASKS_BY_RESULT:
             with suppress(MCPError), anyio.move_on_after(_ROOTS_SECONDS):
-                told: ListRootsResult = await context.session.send_request(_ROOTS, ListRootsResult)
-                return told.roots
+                sent: ListRootsResult = await context.session.send_request(_ROOTS, ListRootsResult)
+                return sent.roots
             return []
         if context.input_responses is None:
             return InputRequiredResult(input_requests={"roots": _ROOTS})
@@ -122,13 +122,13 @@ class _FollowingServer(_TerseServer):
         return answer.roots if isinstance(answer, ListRootsResult) else []
 
     def _folder_among(self, roots: list[Root]) -> Path:
-        """Our own folder, or its twin in the worktree that has taken the place of ours."""
+        """Our own folder, or the same one in the worktree that has taken the place of ours."""
         paths = (Path(url2pathname(root.uri.path or "")).resolve() for root in roots)
         trees = [t for t in map(git_root, paths) if t and common_git_folder(t) == self._repository]
         if not (trees and self._tree) or self._tree in trees:
             return self._folder
-        twin = trees[0] / self._folder.relative_to(self._tree)
-        return twin if twin.is_dir() else trees[0]
+        counterpart = trees[0] / self._folder.relative_to(self._tree)
+        return counterpart if counterpart.is_dir() else trees[0]
 
 
 def build_server(memory: Memory, open_at: Callable[[Path], Memory] | None = None) -> MCPServer:

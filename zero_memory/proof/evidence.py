@@ -46,7 +46,7 @@ class Evidence(NamedTuple):
         return any(entry.verified_by for entry in self.proof)
 
 
-def weigh(events: Iterable[Event], outcome: str) -> Evidence:
+def assess(events: Iterable[Event], outcome: str) -> Evidence:
     evidence, subjects = Evidence([], [], []), _by_subject(events)
     fixed_symptoms: list[str] = []
     a_test_fails = outcome == CODE_CHANGE and any(_is_failing_test(a[-1]) for a in subjects)

@@ -41,8 +41,10 @@ class Locator:
             return found
         moved = list(self._in_files(self._mentioning(rest)[:_MOST_FILES], rest, self._tree))
         if file and then:
-            twins = {test.file for test in self._in_files([t.file for t in moved], rest, then)}
-            moved = [test for test in moved if test.file not in twins]
+            preexisting = {
+                test.file for test in self._in_files([t.file for t in moved], rest, then)
+            }
+            moved = [test for test in moved if test.file not in preexisting]
         # Of several, one in a file of the same name is the one that moved with it.
         same = [t for t in moved if PurePosixPath(t.file).name == PurePosixPath(file).name]
         return same or [test for test in moved if fits(test, name)] or moved

@@ -73,7 +73,7 @@ class _Prover:
         here = Path.cwd().resolve()
         folder = here if here.is_relative_to(known.root) else known.root
         self._command = proof_files.as_recorded(request.command, folder, known.root)
-        self._bench: RevertTester | None = None
+        self._tester: RevertTester | None = None
 
     def chosen(self) -> list[tuple[Fix, FixStatus]]:
         """The named ones, or else those in place. Those with a test are quicker, and first."""
@@ -129,8 +129,8 @@ class _Prover:
         setting = [self._known.history.head, digest(repr(self._command).encode())]
         if (noted := database.note(name)) and noted[0] == setting:
             return Trial(UNGUARDED, noted[1])
-        bench = self._bench = self._bench or self._set_up()
-        trial = bench.trial(unfixed, [t for name in fix.tests for t in bench.locator.find(name)])
+        tester = self._tester = self._tester or self._set_up()
+        trial = tester.trial(unfixed, [t for name in fix.tests for t in tester.locator.find(name)])
         if trial.status == UNGUARDED:
             database.keep_note(name, [setting, trial.reason])
         return trial
@@ -166,7 +166,7 @@ class _Prover:
         with writing(catalog, self._store, self._request.commit) as writer:
             journal, session = Journal(writer, case_id), Session("s001", dates.now())
             present = writer.read(case_id) if holds_record(self._store, case_id) else None
-            told = present or fix.record
+            described = present or fix.record
 
             def logged(run: Run) -> Proof:
                 counts = run.tally._asdict() if run.tally else {}
@@ -179,13 +179,13 @@ class _Prover:
             diff = journal.store_file(session, "diff.patch", commit.patch + "\n")
             proof = [passed, failed, Proof.from_fields({"type": DIFF} | diff)]
             case = {
-                "title": told.title,
+                "title": described.title,
                 "type": "case",
                 "files": files[:_MOST_FILES],
                 "outcome": CODE_CHANGE,
                 "resolved": fix.record.date[:10],
-                "root_cause": told.root_cause,
-                "fix_summary": told.fix_summary or fix.record.text("changelog"),
+                "root_cause": described.root_cause,
+                "fix_summary": described.fix_summary or fix.record.text("changelog"),
                 "verified": True,
                 "proof": [entry.to_fields() for entry in proof],
                 "proof_strength": "reproduced",
@@ -193,19 +193,19 @@ class _Prover:
                 "commit": self._known.history.head,
                 "fix_commit": fix.commit,
                 "source": f"git:{fix.commit[:12]}",
-                "created": told.text("created") or dates.now(),
+                "created": described.text("created") or dates.now(),
                 "updated": dates.now(),
                 "signature": failing.signature.shortened().to_fields(),
                 "file_digests": project_files.file_digests(root, files),
             }
             journal.keep_files_in_git()
-            story = told.content.partition("\n## Root cause")[0].strip()
+            story = described.content.partition("\n## Root cause")[0].strip()
             text = case_text(story, case, proof, [], [])
             if present:
                 writer.update(present, case, text)
             else:
                 writer.create(case, text, case_id)
             writer.change.include_folder(case_id)
-            writer.change.subject = f"prove {short_id(fix.commit)} {told.title}"
+            writer.change.subject = f"prove {short_id(fix.commit)} {described.title}"
         consent.approve(self._store.root, command)
         return case_id

@@ -161,4 +161,4 @@ def _sizes(path: Path) -> Iterator[int]:
                 if not _is_cache(child):
                     yield from _sizes(child)
     except OSError:
-        return  # copying it will tell
+        return  # copying it will report that

@@ -50,7 +50,7 @@ def reprove(
         )
     fields, log = proof_files.run_as_proof(command, folder, store.root, echo, lists_tests=True)
     seen = replace(Event.from_fields(fields), file="its log")
-    if objections := evidence.weigh([seen], CODE_CHANGE).objections:
+    if objections := evidence.assess([seen], CODE_CHANGE).objections:
         raise NoProofError(f"{objections[0]}, so the case keeps the proof that it had.")
     tests = _same_tests(store, before, log)
     with writing(catalog, store, commit) as writer:

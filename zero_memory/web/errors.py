@@ -52,9 +52,9 @@ def install_error_handlers(app: FastAPI) -> None:
 
     @app.exception_handler(ClashError)
     def clash(_: Request, error: ClashError) -> Response:
-        told = {"code": error.code, "message": str(error), "version": error.version}
+        details = {"code": error.code, "message": str(error), "version": error.version}
         clashes = [each._asdict() for each in error.clashes]
-        body = json.dumps({"error": told | {"clashes": clashes}})
+        body = json.dumps({"error": details | {"clashes": clashes}})
         return Response(body, status_of(error), media_type="application/json")
 
     @app.exception_handler(RequestValidationError)

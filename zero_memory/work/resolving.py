@@ -126,7 +126,7 @@ def _case_fields(
 
 def _verified_evidence(journal: Journal, work: Work, verdict: Conclusion) -> evidence.Evidence:
     outcome = verdict.outcome
-    found = evidence.weigh((e for s in work.current_sessions for e in s.observations), outcome)
+    found = evidence.assess((e for s in work.current_sessions for e in s.observations), outcome)
     objections = list(map(str, found.objections))
     for entry in list(found.proof):
         if fault := proof_check.proof_fault(journal.change.store, work.id, entry.to_fields()):

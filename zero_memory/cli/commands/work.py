@@ -63,9 +63,9 @@ def run(id: str | None, as_json: bool) -> None:
     With --json the command's output goes to stderr.
     """
     echo = (sys.stderr.buffer if as_json else sys.stdout.buffer, sys.stderr.buffer)
-    command, desk = wrapped_command(), options.open_memory().work
-    work = desk.get(id)
-    event = desk.run(work.id, command, echo=echo)
+    command, items = wrapped_command(), options.open_memory().work
+    work = items.get(id)
+    event = items.run(work.id, command, echo=echo)
     if as_json:
         print_json(event)
     else:
@@ -165,10 +165,10 @@ def resolve(id: str | None, without_proof: bool, as_json: bool, **given: Any) ->
         ]
         files = [plain(f"Files: {', '.join(case.files)}")] if case.files else []
         click.echo("\n  ".join([*lines, *files, plain(case.path)]))
-        _tell_of_repeats(memory, case, given["commit"])
+        _report_repeats(memory, case, given["commit"])
 
 
-def _tell_of_repeats(memory: Memory, case: Resolved, commit: bool | None) -> None:
+def _report_repeats(memory: Memory, case: Resolved, commit: bool | None) -> None:
     joined = memory.get(case.merged_into) if case.merged_into else None
     for hit in case.repeats:
         say(f"\nThis may be a repeat of an earlier case:\n{brief(hit)}")
@@ -200,8 +200,8 @@ def reprove(id: str, commit: bool | None, as_json: bool) -> None:
     The command must pass. The case keeps its story, diff and signature.
     """
     echo = (sys.stderr.buffer if as_json else sys.stdout.buffer, sys.stderr.buffer)
-    desk = options.open_memory(must_exist=True).work
-    case = desk.reprove(id, wrapped_command(), echo=echo, commit=commit)
+    items = options.open_memory(must_exist=True).work
+    case = items.reprove(id, wrapped_command(), echo=echo, commit=commit)
     if as_json:
         print_json(case.to_json())
     else:

@@ -24,19 +24,19 @@ export function decidable(form, decide, changed = () => {}) {
   const verdict = form.querySelector(".verdict");
   const controls = [...form.elements];
   const undo = element("button", {}, "Undo");
-  let undoing = null;
+  let undoCalls = null;
   onSubmit(form, async (button) => {
-    if (undoing && button !== undo) return;
+    if (undoCalls && button !== undo) return;
     let said = [];
-    if (undoing) {
-      for (; undoing.length; undoing.shift()) await call("POST", ...undoing[0]);
-      undoing = null;
+    if (undoCalls) {
+      for (; undoCalls.length; undoCalls.shift()) await call("POST", ...undoCalls[0]);
+      undoCalls = null;
     } else {
-      ({ said, undoing } = await decide(button));
+      ({ said, undoCalls } = await decide(button));
     }
-    verdict.replaceChildren(...(undoing ? [element("span", {}, ...said), undo] : []));
-    form.classList.toggle("decided", Boolean(undoing));
-    for (const control of controls) control.disabled = Boolean(undoing);
+    verdict.replaceChildren(...(undoCalls ? [element("span", {}, ...said), undo] : []));
+    form.classList.toggle("decided", Boolean(undoCalls));
+    for (const control of controls) control.disabled = Boolean(undoCalls);
     form.focus({ preventScroll: true });
     changed();
   });

@@ -7,25 +7,25 @@ const suggestions = document.getElementById("suggestions");
 
 async function decideGuess(form, button) {
   const path = `/api/inbox/${encodeURIComponent(form.dataset.id)}`;
-  const undoing = [[`${path}/restore`]];
+  const undoCalls = [[`${path}/restore`]];
   if (button?.value === "drop") {
     await call("DELETE", path);
-    return { said: ["Dropped."], undoing };
+    return { said: ["Dropped."], undoCalls };
   }
   const saved = await call("POST", `${path}/accept`, Object.fromEntries(new FormData(form)));
   const link = element("a", { href: recordUrl(saved.id) }, "a record");
-  return { said: ["Accepted as ", link, [".", ...saved.warnings].join(" ")], undoing };
+  return { said: ["Accepted as ", link, [".", ...saved.warnings].join(" ")], undoCalls };
 }
 
 // Undo names this very decision, since the record may be settled otherwise before it is pressed.
 async function settle(form) {
   const saved = await perform(form);
   const restoring = (id, decision) => [`/api${recordUrl(id)}/restore`, decision];
-  const undoing =
+  const undoCalls =
     saved.action === "retired"
       ? [restoring(saved.id, { undo: "retire", why: saved.retired_because })]
       : new FormData(form).getAll("others").map((id) => restoring(id, { undo: "merge", into: saved.id }));
-  return { said: [form.dataset.done], undoing };
+  return { said: [form.dataset.done], undoCalls };
 }
 
 for (const form of document.querySelectorAll(".guess")) {
