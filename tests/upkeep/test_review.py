@@ -153,6 +153,20 @@ def test_a_deleted_file_is_gone_also_after_a_move(repo, memory, about_pay, monke
     assert memory.review(None).gone == [found]
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"billing/charge.py": PAY},
+        {"keys.py": PAY[:70], "receipts.py": PAY[70:] + OTHER * 2},
+        {"pay/cards.py": "VISA = 4\n"},
+        {"pay.ts": "export const charge = () => 1\n"},
+    ],
+)
+def test_a_file_that_was_moved_split_or_ported_is_not_gone(memory, about_pay, files):
+    commit("Tidy", {"pay.py": None} | files)
+    assert memory.review().gone == []
+
+
 @pytest.mark.parametrize("moves", [False, True])
 def test_a_folder_is_gone_unless_it_was_renamed(repo, memory, moves):
     commit("Start", {"pay/charge.py": PAY, "shop.py": OTHER})

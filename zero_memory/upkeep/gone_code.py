@@ -21,6 +21,8 @@ from zero_memory.syntax.source import short_name
 _FILES_NAMED = 3
 # Such a record holds all the more once the code is gone.
 _ASKS_FOR_REMOVAL = re.compile(r"(?i)\b(?:remove|delete|drop|retire|replace|get rid of)\b")
+# Far below git's default, so that one part of a file that was split up counts as its new name.
+_RENAME = "--find-renames=20%"
 _LAST_COMMIT = ("log", "-1", "--no-show-signature", "--no-patch", "--format=%H %as")
 
 
@@ -107,16 +109,23 @@ class GoneCode:
         if not last:
             return ""
         commit, date = last.split()
-        renaming = ("show", "--format=", "--name-status", "-M40%", "--diff-filter=R", "-z", commit)
-        fields = git.names(self._root, *renaming, "--")
-        renames = zip(fields[1::3], fields[2::3], strict=True)
-        heirs = [new for old, new in renames if PurePosixPath(old).is_relative_to(name)]
+        heirs = self._heirs(name, commit)
         if not heirs:
             return f"{name} was deleted in {short_id(commit)} on {date}"
         if any(map(self._may_exist, heirs)):
             return ""
         later = self._deletion(heirs[0], commit)
         return later and f"{name} was moved, and {later}"
+
+    def _heirs(self, name: str, commit: str) -> list[str]:
+        """The files that took its place: by a rename, or by its name, as a port or a package."""
+        show = ("show", "--format=", "-z", commit)
+        fields = git.names(self._root, *show, _RENAME, "--name-status", "--diff-filter=R", "--")
+        renames = zip(fields[1::3], fields[2::3], strict=True)
+        renamed = [new for old, new in renames if PurePosixPath(old).is_relative_to(name)]
+        added = git.names(self._root, *show, "--no-renames", "--name-only", "--diff-filter=A", "--")
+        stem = PurePosixPath(name).stem
+        return renamed + [new for new in added if stem in PurePosixPath(new).with_suffix("").parts]
 
     def _lacks_its_files(self, record: Record) -> bool:
         names = _own_files(record)
