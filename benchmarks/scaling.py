@@ -36,7 +36,7 @@ from zero_memory.transfer.changelog import read_fixes, read_releases
 from zero_memory.transfer.incoming import ReadOptions
 from zero_memory.transfer.issue_json import read_issues
 from zero_memory.transfer.notes import parse_note, read_note
-from zero_memory.transfer.rows import json_items, read_table
+from zero_memory.transfer.rows import parse_json, read_table
 from zero_memory.transfer.tracker_csv import read_tracker
 from zero_memory.upkeep.duplicates import Duplicates
 from zero_memory.upkeep.superseded import superseded_adrs
@@ -66,9 +66,7 @@ _ADR_TOPS = ("# A", "## Status")
 
 
 def _read_cell(text: str) -> object:
-    table = read_table(
-        ['a,b\n"' + text.replace('"', '""') + '",c\n'], lambda cells: len(cells) == 2
-    )
+    table = read_table('a,b\n"' + text.replace('"', '""') + '",c\n', lambda cells: len(cells) == 2)
     return table and list(table[1])
 
 
@@ -85,14 +83,14 @@ def _read_issues(texts: list[str]) -> None:
         table.write(f"ID,Title,Description,Labels,Duplicate of,{header}\n")
         rows = ([n + 1, f"A {t}", t, t, n, "Duplicate"] for n, t in enumerate(texts))
         csv.writer(table, quoting=csv.QUOTE_ALL).writerows(rows)
-        read_tracker([table.getvalue()], ReadOptions())
+        read_tracker(table.getvalue(), ReadOptions())
     for key in ("number", "iid"):
         issues = [
             {key: n + 1, "title": f"A {text}", "state": "closed", "labels": [text]}
             | {"comments": [{"body": f"Duplicate of #{n}"}, {"body": text}]}
             for n, text in enumerate(texts)
         ]
-        read_issues(json_items("".join(json.dumps([issue]) for issue in issues)), ReadOptions())
+        read_issues(parse_json("".join(json.dumps([issue]) for issue in issues)), ReadOptions())
 
 
 def _read_code(text: str) -> None:

@@ -3,7 +3,9 @@
 import json
 import os
 import threading
+import time
 from concurrent.futures import ThreadPoolExecutor
+from types import SimpleNamespace
 
 import pytest
 from helpers import titles, write_case, zero
@@ -11,7 +13,7 @@ from whoosh.index import open_dir
 from whoosh.query import Term
 
 from zero_memory import Memory
-from zero_memory.index import schema
+from zero_memory.index import schema, sync
 from zero_memory.index.segment import Segment
 from zero_memory.records import work_files, work_folders
 from zero_memory.store import status
@@ -168,3 +170,15 @@ def test_a_large_store_shows_new_work_at_once(many, memory, monkeypatch):
     assert memory.work.list() == []
     zero("work", "new", "--title", "Crash")
     assert titles(memory.work.list()) == ["Crash"]
+
+
+def test_a_slow_scan_is_not_repeated_for_the_next_question(many, memory, monkeypatch):
+    scanned, scan = [], status.scan
+    monkeypatch.setattr(status, "scan", lambda store: scanned.append(store) or scan(store))
+    # By this clock, a scan takes a minute.
+    clock = SimpleNamespace(monotonic=lambda: 60 * len(scanned), time_ns=time.time_ns)
+    monkeypatch.setattr(sync, "time", clock)
+    memory.list()
+    first = len(scanned)
+    memory.list()
+    assert len(scanned) == first > 0

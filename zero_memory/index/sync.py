@@ -140,7 +140,7 @@ class SyncedIndex:
             # Another thread may have scanned while this one waited.
             if snapshot := self._still_valid(asked):
                 return snapshot
-            started, stamps = time.monotonic(), {s: read_stamp(s) for s in self._stores}
+            stamps = {store: read_stamp(store) for store in self._stores}
             try:
                 snapshot = self._synced()
             except ZeroMemoryError:
@@ -148,7 +148,8 @@ class SyncedIndex:
             except Exception:
                 with self._locked():
                     snapshot = self._reopened()
-            self._seen = _Seen(snapshot, stamps, started)
+            # Counted from the end, or a slow scan would be repeated for each question of a search.
+            self._seen = _Seen(snapshot, stamps, time.monotonic())
             return snapshot
 
     def _still_valid(self, now: float) -> Snapshot | None:
