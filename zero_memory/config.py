@@ -28,6 +28,7 @@ class StoreConfig(NamedTuple):
     language: str = "english"
     auto_commit: bool = False
     history: bool = True
+    test_command: str = ""
 
     @classmethod
     def load(cls, path: Path) -> "StoreConfig":
@@ -45,6 +46,7 @@ class StoreConfig(NamedTuple):
                 language=checked_language(setting(values, "language", "english")),
                 auto_commit=setting(values, "auto_commit", False),
                 history=setting(values, "history", True),
+                test_command=setting(values, "test_command", "").strip(),
             )
         except UnreadableError as error:
             raise error.at(path) from None

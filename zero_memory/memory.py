@@ -30,7 +30,7 @@ if TYPE_CHECKING:
     from zero_memory.fixes.known import KnownFixes
     from zero_memory.formats.edits import Form
     from zero_memory.model.answers import Answer, Facets
-    from zero_memory.model.checks import Attempt, Check, Checks
+    from zero_memory.model.checks import Attempt, Check, Checks, Command
     from zero_memory.model.fixes import CheckReport, Findings, FixStatus, Shown
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
@@ -653,18 +653,28 @@ class Memory:
         all: bool = False,
         allow: OneOrMany = (),
         message: str = "",
+        run: bool = False,
+        command: str | Sequence[str] = (),
+        trust: bool = False,
+        timeout: float = 600,
+        ask: Callable[[Command], bool] | None = None,
     ) -> CheckReport:
         """Return the fixes that a change undoes, and with `all` those that it rewrites or removes.
 
         The change is the work tree, or what is `staged`, against `HEAD` or its merge base with
         `base`; or `base` is `A..B`. Fixes that `allow` or a commit's `message` name may be undone.
-        Raises `InvalidInputError` for a commit that git does not know.
+        With `run`, the tests of the fixes that it touches run too, for `timeout` seconds a run:
+        by `command`, or the last one given, or the store's, which needs `trust` or a yes from
+        `ask`. Raises `InvalidInputError` for an unknown commit, or if there is no command to run.
         """
-        from zero_memory.fixes.check import CheckRequest, check
+        from zero_memory.fixes.check import CheckRequest
+        from zero_memory.proof.check_command import RunOptions
+        from zero_memory.proof.checking import check_change
 
-        return self._fixes(
-            partial(check, request=CheckRequest(base, staged, all, many(allow), message))
-        )
+        request = CheckRequest(base, staged, all, many(allow), message)
+        words = [command] if isinstance(command, str) else command
+        options = RunOptions(words, trust, timeout, ask) if run else None
+        return self._fixes(partial(check_change, request=request, options=options))
 
     def check_diff(self, diff: str) -> CheckReport:
         """Return the fixes that a unified `diff` undoes, then those that it rewrites.

@@ -42,7 +42,7 @@ def test_all_is_well_in_one_line(repo):
     commit_fix(repo)
     assert "no changed files" in only_line()
     (repo / "cart.py").write_text(FIXED + "\n\nRATE = 2\n")
-    assert re.fullmatch(r"No fix is undone: .*HEAD \(1 changed file\).* 1 known fix\.", only_line())
+    assert re.fullmatch(r"No fix is undone: .*HEAD, with 1 known fix in 1 changed file\.", only_line())
 
 
 def test_an_intended_undoing_is_listed_and_passes(repo, fix, tmp_path):
@@ -61,9 +61,10 @@ def test_an_intended_undoing_is_listed_and_passes(repo, fix, tmp_path):
 
 def test_a_rewrite_names_its_tests_and_a_deleted_test_warns(repo, fix):
     (repo / "cart.py").write_text(REWRITTEN)
-    rewrites, verdict = zero("check").stdout.splitlines()
-    assert TEST in rewrites
-    assert verdict.startswith("No fix is undone")
+    rewrites, tests, advice, verdict = zero("check", "HEAD").stdout.splitlines()
+    assert (TITLE in rewrites, tests) == (True, f"Tests: {TEST}")
+    assert "`zero check HEAD --run -- pytest`" in advice
+    assert verdict.startswith("1 fix not judged")
     assert STORY in zero("check", "--all").stdout
     assert zero("check", "--all", "--format", "github").stdout.startswith("::notice file=cart.py,")
 

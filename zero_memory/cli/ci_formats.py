@@ -7,7 +7,7 @@ from urllib.parse import quote
 from zero_memory import __version__
 from zero_memory.briefs import plain
 from zero_memory.cli import fix_views
-from zero_memory.model.fixes import INTENT_TRAILER, CheckReport, Finding
+from zero_memory.model.fixes import INTENT_TRAILER, LOST, CheckReport, Finding
 from zero_memory.model.record import Fields
 
 
@@ -24,6 +24,12 @@ _UNDONE = _Rule(
     "A fix is undone",
     f"Put the fix back, or end the commit message with `{INTENT_TRAILER}: <id> <reason>`.",
 )
+_BROKEN = _Rule(
+    "fix-broken",
+    "error",
+    "A fix is broken",
+    f"Make the fix work again, or end the commit message with `{INTENT_TRAILER}: <id> <reason>`.",
+)
 _LOST_TEST = _Rule(
     "fix-test-deleted",
     "warning",
@@ -31,9 +37,9 @@ _LOST_TEST = _Rule(
     "Keep the test, or make sure that another one covers the fix.",
 )
 _REWRITTEN = _Rule(
-    "fix-rewritten", "note", "A fix is rewritten", "Run the tests that came with the fix."
+    "fix-rewritten", "note", "A fix is rewritten", "Run its tests with `zero check --run`."
 )
-_RULES = (_UNDONE, _LOST_TEST, _REWRITTEN)
+_RULES = (_UNDONE, _LOST_TEST, _REWRITTEN, _BROKEN)
 
 
 class _Annotation(NamedTuple):
@@ -46,15 +52,17 @@ class _Annotation(NamedTuple):
     """Tells apart several annotations of one fix."""
 
 
-def github_lines(report: CheckReport) -> Iterator[str]:
+def github_lines(report: CheckReport, invocation: str) -> Iterator[str]:
     """Other people's text goes only inside commands, since a bare line could itself be one."""
     for rule, file, line, message, *_ in _annotations(report):
         level = "notice" if rule.level == "note" else rule.level
         yield _command(level, message, file=file, line=line, title=rule.title)
     for fix in report.intended:
         yield _command("notice", fix_views.intended_line(fix), file=fix.file, line=fix.line)
-    if rewrites := fix_views.rewrites_line(report):
-        yield _command("notice", rewrites, title="Tests to run")
+    for fix in report.replaced:
+        yield _command("notice", fix_views.replaced_line(fix), file=fix.file, line=fix.line)
+    if unjudged := fix_views.unjudged_lines(report, invocation):
+        yield _command("notice", "\n".join(unjudged), title="Not judged")
     for notice in report.notices:
         yield _command("warning", notice)
     for gap in report.gaps:
@@ -96,13 +104,13 @@ def sarif(report: CheckReport) -> Fields:
 def _annotations(report: CheckReport) -> Iterator[_Annotation]:
     for fix in report:
         lines = [
-            f"This change {fix_views.verb(fix)} {fix_views.name(fix)}",
+            f"This change {fix_views.verb(fix)} the {fix_views.noun(fix)} {fix_views.name(fix)}",
             f"{fix.status.place} · {fix_views.facts(fix)}",
             *fix_views.story_lines(fix),
         ]
-        if is_undone := fix.state == "undone":
+        if fix.state in LOST:
             lines.append(fix_views.how_to_intend([fix]))
-        rule = _UNDONE if is_undone else _REWRITTEN
+        rule = {"undone": _UNDONE, "broken": _BROKEN}.get(fix.state, _REWRITTEN)
         yield _Annotation(rule, fix.file, fix.line, "\n".join(lines), fix)
     for test in report.lost_tests:
         yield _Annotation(_LOST_TEST, test.file, None, test.message, test.fix, test.name)

@@ -1,55 +1,81 @@
 """What `check` and `why` found, as people read it."""
 
+from collections import Counter
 from collections.abc import Sequence
+from pathlib import PurePath
 
 import click
 
 from zero_memory.cli.output import counted, plain, styled
 from zero_memory.cli.views import INDENT
-from zero_memory.model.fixes import INTENT_TRAILER, CheckReport, Finding
+from zero_memory.model.fixes import (
+    INTENT_TRAILER,
+    LOST,
+    STATE_WORDS,
+    CheckReport,
+    Finding,
+    runner_label,
+)
 from zero_memory.model.record import short_id
 from zero_memory.model.vocabulary import COMMIT
 from zero_memory.text.markdown import one_line
 
 _WIDTH = 300
-_TESTS_TO_RUN, _TESTS_OF_A_FIX = 3, 5
+_FIXES_NOT_JUDGED, _TESTS_SHOWN = 3, 5
+_USUAL_COMMANDS = {".py": "pytest", ".go": "go test", ".rs": "cargo test"}
+_USUAL_COMMANDS |= dict.fromkeys((".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"), "npm test")
+_VERBS = {"undone": "undoes", "broken": "breaks", "gone": "removes", "in-place": "touches"}
+_UNJUDGED_RESULTS = {"already-failing": "Already failed at the base", "not-run": "Did not run"}
 
 
-def print_report(report: CheckReport) -> None:
+def print_report(report: CheckReport, invocation: str) -> None:
     """Warnings are left to the caller, as they go to stderr."""
     blocks = [
-        _finding_text(fix, f"{_place(fix)}: this change undoes a fix", "red")
-        for fix in report.undone
-    ] + [
-        _finding_text(fix, f"{_place(fix)}: this change {verb(fix)} a fix", "yellow")
-        for fix in listed_rewrites(report)
+        _finding_text(
+            fix,
+            f"{_place(fix)}: this change {verb(fix)} a {noun(fix)}",
+            "red" if fix.state in LOST else "yellow",
+        )
+        for fix in report
     ]
     if blocks:
         click.echo("\n\n".join(blocks) + "\n")
-    lines = [*map(intended_line, report.intended), rewrites_line(report), verdict(report)]
+    lines = [
+        *map(intended_line, report.intended),
+        *map(replaced_line, report.replaced),
+        *unjudged_lines(report, invocation),
+        verdict(report),
+    ]
     if report.undone:
         lines.append(how_to_intend(report.undone))
-    click.echo(plain("\n".join(filter(None, lines))))
+    click.echo(plain("\n".join(lines)))
 
 
 def print_findings(findings: Sequence[Finding]) -> None:
-    click.echo("\n\n".join(_finding_text(found, _standing(found)) for found in findings))
+    click.echo("\n\n".join(_finding_text(found, _heading(found)) for found in findings))
 
 
 def verdict(report: CheckReport) -> str:
     """One line. It says that all is well only if nothing was out of sight."""
     compared, known = report.compared, _fixes(report.known_fixes, "known ")
     if report.undone:
-        return f"{_fixes(len(report.undone))} undone: compared {compared}, with {known}."
+        states = Counter(fix.state for fix in report.undone)
+        lost = " and ".join(f"{_fixes(states[state])} {state}" for state in LOST if states[state])
+        return f"{lost}: compared {compared}, with {known} in the changed files."
     if report.gaps:
         return f"Incomplete: could not fully check {compared}. Undone fixes may have been missed."
     if not report.changed_files:
         return f"Nothing to check: no changed files in {compared}."
-    if not report.known_fixes:
-        return "Nothing to check against: no fix is known in git's history or the store."
     files = counted(report.changed_files, "changed file")
+    if not (report.known_fixes or report.touched):
+        return f"Nothing to check against: no fix is known in the {files}."
+    scope = f"compared {compared}, with {known} in {files}"
+    if passed := sum(each.result == "passed" for each in report.ran or ()):
+        scope += f"; {counted(passed, 'test')} passed"
+    if report.unjudged:
+        return f"{_fixes(len(report.unjudged))} not judged: {scope}."
     other = "other " * bool(report.intended)
-    return f"No {other}fix is undone: compared {compared} ({files}), with {known}."
+    return f"No {other}fix is undone{' or broken' * bool(passed)}: {scope}."
 
 
 def how_to_intend(undone: Sequence[Finding]) -> str:
@@ -63,22 +89,39 @@ def intended_line(fix: Finding) -> str:
     return f"Undone on purpose: {name(fix)}{reason}"
 
 
-def rewrites_line(report: CheckReport) -> str:
-    if not report.rewritten:
-        return ""
-    rewrites, tests = f"Rewrites {_fixes(len(report.rewritten))}", report.tests_to_run
-    if listed_rewrites(report):
-        return f"{rewrites}. Run: {_first_few(tests, len(tests))}" if tests else ""
-    run = f" Run: {_first_few(tests, _TESTS_TO_RUN)}" if tests else ""
-    return f"{rewrites} (--all shows which).{run}"
+def replaced_line(fix: Finding) -> str:
+    return f"Replaced, and its tests pass: {name(fix)}"
 
 
-def listed_rewrites(report: CheckReport) -> list[Finding]:
-    return [fix for fix in report if fix.state != "undone"]
+def unjudged_lines(report: CheckReport, invocation: str) -> list[str]:
+    """What the check leaves open, and how to settle it. No line holds a line break."""
+    lines = []
+    unlisted = [fix for fix in report.unjudged if fix not in report]
+    for fix in unlisted[:_FIXES_NOT_JUDGED]:
+        untested = "" if fix.tests else ", and no test of it is known"
+        lines.append(f"{verb(fix).title()} a {noun(fix)} at {_place(fix)}{untested}: {name(fix)}")
+    if more := len(unlisted[_FIXES_NOT_JUDGED:]):
+        lines.append(f"And {more} more, which --all shows.")
+    left = [each for each in report.ran or () if each.result in _UNJUDGED_RESULTS]
+    for each in left[:_TESTS_SHOWN]:
+        detail = f" ({each.detail})" if each.detail else ""
+        lines.append(one_line(f"{_UNJUDGED_RESULTS[each.result]}: {each.label}{detail}"))
+    if more := len(left[_TESTS_SHOWN:]):
+        lines.append(f"And {more} more, which --json lists.")
+    if report.ran is None and (tests := report.tests_to_run):
+        usual = _USUAL_COMMANDS.get(PurePath(tests[0].partition("::")[0]).suffix, "TEST-COMMAND")
+        command = "" if report.has_test_command else f" -- {usual}"
+        lines.append(f"Tests: {_first_few(tests)}")
+        lines.append(f"To judge by these tests, run `{invocation} --run{command}`.")
+    return lines
 
 
 def verb(fix: Finding) -> str:
-    return {"undone": "undoes", "gone": "removes"}.get(fix.state, "rewrites")
+    return _VERBS.get(fix.state, "rewrites")
+
+
+def noun(fix: Finding) -> str:
+    return {"security": "security fix", "behaviour": "tested behaviour"}.get(fix.kind, "fix")
 
 
 def name(found: Finding) -> str:
@@ -86,15 +129,16 @@ def name(found: Finding) -> str:
 
 
 def story_lines(found: Finding) -> list[str]:
-    """Why the code is as it is, and what guards it. No line holds a line break."""
-    told = {
+    """What is wrong, why the code was as it was, and what guards it. No line holds a line break."""
+    parts = {
         "Root cause": found.root_cause,
         "Story": "" if found.root_cause else found.story,
         "Ruled out": "; ".join(found.ruled_out),
         "Issues": ", ".join(found.issues),
     }
-    lines = [f"{label}: {one_line(text, _WIDTH)}" for label, text in told.items() if text]
-    return lines + [f"Tests: {_first_few(found.tests, _TESTS_OF_A_FIX)}"] * bool(found.tests)
+    lines = [f"Because: {one_line(each.detail)}" for each in found.because[:_TESTS_SHOWN]]
+    lines += [f"{label}: {one_line(text, _WIDTH)}" for label, text in parts.items() if text]
+    return lines + [f"Tests: {_first_few(found.tests)}"] * bool(found.tests)
 
 
 def facts(found: Finding) -> str:
@@ -122,21 +166,18 @@ def _place(found: Finding) -> str:
     return one_line(found.status.place + f" (in {found.function})" * bool(found.function))
 
 
-def _standing(found: Finding) -> str:
-    words = {
-        "in-place": "a fix that is in place",
-        "changed": "a fix that was rewritten",
-        "undone": "a fix that has been undone",
-        "gone": "a fix that is gone with its code",
-    }.get(found.state)
-    return f"{_place(found)}: {words}" if words else _place(found)
+def _heading(found: Finding) -> str:
+    words = STATE_WORDS.get(found.state)
+    return f"{_place(found)}: a {noun(found)} that {words}" if words else _place(found)
 
 
 def _fixes(number: int, kind: str = "") -> str:
     return f"{number:,} {kind}{'fix' if number == 1 else 'fixes'}"
 
 
-def _first_few(tests: Sequence[str], most: int) -> str:
-    """Whole names only, since one that is cut short cannot be run."""
-    more = len(tests) - most
-    return one_line(", ".join(tests[:most])) + (f" and {more} more" if more > 0 else "")
+def _first_few(tests: Sequence[str]) -> str:
+    """Whole names only, since one that is cut short cannot be run. Node ids paste as a row."""
+    separator = " " if all(".py::" in test for test in tests) else ", "
+    shown = one_line(separator.join(map(runner_label, tests[:_TESTS_SHOWN])))
+    more = len(tests) - _TESTS_SHOWN
+    return f"{shown} and {more} more" if more > 0 else shown

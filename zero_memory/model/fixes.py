@@ -1,5 +1,6 @@
 """What `check`, `why` and `show` return: fixes, where their code is now, and in what state."""
 
+import shlex
 from collections.abc import Iterable
 from dataclasses import asdict, dataclass, replace
 from typing import Literal, NamedTuple
@@ -11,7 +12,7 @@ LOST: tuple[FixState, ...] = ("undone", "broken")
 """The states that fail a check."""
 INTENT_TRAILER = "Undoes-Fix"
 
-_STATE_WORDS: dict[FixState, str] = {
+STATE_WORDS: dict[FixState, str] = {
     "in-place": "is in place",
     "changed": "was rewritten",
     "undone": "has been undone",
@@ -43,7 +44,7 @@ class FixStatus(NamedTuple):
     @property
     def sentence(self) -> str:
         """As in "its fix is in place (cart.py:41)". Empty if the state is unknown."""
-        words = _STATE_WORDS.get(self.state)
+        words = STATE_WORDS.get(self.state)
         return f"its fix {words} ({self.place})" if words else ""
 
 
@@ -116,6 +117,33 @@ class LostTest(NamedTuple):
         return {"file": self.file, "test": self.name, "fix": self.fix.to_json()}
 
 
+def runner_label(test: str) -> str:
+    """As a runner takes it: Python's by its node id, and others by their name and their file."""
+    file, _, name = test.partition("::")
+    if file.endswith(".py") or "." not in file or not name:
+        return shlex.quote(test)
+    return f"{shlex.quote(name)} in {file}"
+
+
+class TestResult(NamedTuple):
+    """How a fix's test fared against the changed code."""
+
+    test: str
+    result: Literal["passed", "failed", "already-failing", "failed-unjudged", "not-run"]
+    """`failed` says that it passed at the base, and `failed-unjudged` that it did not run there."""
+    version: Literal["current", "base"]
+    """The base's version of a test runs if the change alters it."""
+    detail: str = ""
+    fixes: tuple[str, ...] = ()
+
+    @property
+    def label(self) -> str:
+        return runner_label(self.test)
+
+    def to_json(self) -> Fields:
+        return self._asdict() | {"fixes": list(self.fixes)}
+
+
 class Findings(list[Finding]):
     """A list that also says what its answer could not take into account."""
 
@@ -148,6 +176,13 @@ class CheckReport(Findings):
         self.intended: list[Finding] = []
         self.touched: list[Finding] = []
         """Every fix in a function that the change touches, in the state that it is left in."""
+        self.unjudged: list[Finding] = []
+        """The rewritten or touched fixes that neither reading nor a test has judged."""
+        self.replaced: list[Finding] = []
+        """Those that look lost by reading, but whose tests pass."""
+        self.ran: list[TestResult] | None = None
+        """None unless tests were asked for."""
+        self.has_test_command = False
         self.lost_tests: list[LostTest] = []
         self.notices: list[str] = []
         """What else is amiss in the change, such as a case that holds uncommitted lines."""
@@ -163,8 +198,23 @@ class CheckReport(Findings):
 
     @property
     def tests_to_run(self) -> list[str]:
-        """Those of the fixes that the change rewrites."""
-        return list(dict.fromkeys(test for fix in self.rewritten for test in fix.tests))
+        """Those of the fixes that are not judged."""
+        fixes = [*self.unjudged, *(self.rewritten if self.ran is None else ())]
+        return list(dict.fromkeys(test for fix in fixes for test in fix.tests))
+
+    def settle(self, fix: Finding) -> None:
+        """Put what its tests have shown of a fix in place of what reading said."""
+        was_listed = any(other.id == fix.id and other.state not in LOST for other in self)
+        for findings in (self, self.intended, self.rewritten, self.unjudged):
+            findings[:] = [other for other in findings if other.id != fix.id]
+        self.touched = [fix if other.id == fix.id else other for other in self.touched]
+        if fix.state == "changed":
+            self.rewritten.append(fix)
+        if fix.state in LOST and fix.intent:
+            self.intended.append(fix)
+        elif fix.state in LOST or was_listed:
+            self.append(fix)
+        self.sort(key=lambda found: (found.state not in LOST, found.file, found.line or 0))
 
     def include(self, inner: "CheckReport", folder: str) -> None:
         """Take in the report about a submodule."""
@@ -182,10 +232,15 @@ class CheckReport(Findings):
         self.known_fixes += inner.known_fixes
 
     def to_json(self) -> Fields:
+        of_run = {
+            "ran": [result.to_json() for result in self.ran or ()],
+            "replaced": [finding.to_json() for finding in self.replaced],
+        }
         return {
             "results": [finding.to_json() for finding in self],
             "intended": [finding.to_json() for finding in self.intended],
             "rewritten": len(self.rewritten),
+            "not_judged": [finding.to_json() for finding in self.unjudged],
             "tests_to_run": self.tests_to_run,
             "deleted_tests": [test.to_json() for test in self.lost_tests],
             "compared": self.compared,
@@ -193,7 +248,7 @@ class CheckReport(Findings):
             "known_fixes": self.known_fixes,
             "complete": not self.gaps,
             "warnings": self.warnings,
-        }
+        } | ({} if self.ran is None else of_run)
 
 
 @dataclass(frozen=True)

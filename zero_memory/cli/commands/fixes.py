@@ -1,6 +1,9 @@
 """`zero check` and `zero why`."""
 
+import json
+import os
 import re
+import shlex
 import sys
 from pathlib import Path
 
@@ -10,21 +13,50 @@ from zero_memory.cli import options
 from zero_memory.cli.command_classes import GateCommand
 from zero_memory.cli.fix_views import print_findings, print_report
 from zero_memory.cli.output import print_json, say, warn
+from zero_memory.model.checks import Command
 from zero_memory.model.fixes import CheckReport
 
 _SCISSORS = r"(?m)^\S+ -{24} >8 -{24}$"
+_TEST_COMMAND = "zero_memory.test_command"
 
 
-@click.command("check", cls=GateCommand)
+class _CheckCommand(GateCommand):
+    """With --run, what follows `--` is the test command. Otherwise it is the base."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        cut = args.index("--") if "--" in args else len(args)
+        if "--run" in args[:cut]:
+            args, ctx.meta[_TEST_COMMAND] = args[:cut], args[cut + 1 :]
+        elif args[cut + 2 :]:
+            ctx.fail("A test command needs --run, as in `zero check --run -- pytest`.")
+        return super().parse_args(ctx, args)
+
+    def collect_usage_pieces(self, ctx: click.Context) -> list[str]:
+        return [*super().collect_usage_pieces(ctx), "[-- TEST-COMMAND...]"]
+
+
+@click.command("check", cls=_CheckCommand)
 @click.argument("base", required=False, metavar="[BASE | A..B]")
 @click.option("--staged", is_flag=True, help="Check what is staged, not the work tree.")
 @click.option("--all", is_flag=True, help="Also list the fixes that the change rewrites.")
+@click.option(
+    "--run",
+    is_flag=True,
+    help="Run the tests of the fixes that it touches. The command after -- is remembered.",
+)
+@click.option("--trust", is_flag=True, help="Run the store's test_command without asking.")
+@click.option(
+    "--timeout", metavar="SECONDS", default=600.0, show_default=True, help="For each run of tests."
+)
 @click.option(
     "--format",
     type=click.Choice(["text", "github", "sarif"]),
     default="text",
     show_default=True,
     help="github prints annotations for GitHub Actions.",
+)
+@click.option(
+    "--sarif-file", type=click.Path(dir_okay=False, path_type=Path), help="Also write SARIF here."
 )
 @click.option(
     "--allow", multiple=True, metavar="ID", help="This fix is undone on purpose. Repeatable."
@@ -39,25 +71,66 @@ def check(
     base: str | None,
     staged: bool,
     all: bool,
+    run: bool,
+    trust: bool,
+    timeout: float,
     format: str,
+    sarif_file: Path | None,
     allow: tuple[str, ...],
     message_file: Path | None,
     as_json: bool,
 ) -> None:
-    """Name the past fixes that a change undoes.
+    """Name the past fixes that a change undoes or breaks.
 
     Compares the work tree with HEAD, or with its merge base with BASE; A..B compares two commits.
-    Exit 1 if a fix is undone, unless the commit message has `Undoes-Fix: ID REASON` or is
-    git revert's own. Exit 2 if the check is incomplete, as in a shallow clone.
+    Exit 1 if a fix is undone or broken, unless the commit message has `Undoes-Fix: ID REASON` or
+    is git revert's own. Exit 2 if the check is incomplete, as in a shallow clone or when none of
+    the tests could run.
     """
     if as_json and format != "text":
         raise click.UsageError(f"Give --json or --format {format}, not both.")
     message = _commit_message(message_file) if message_file else ""
-    report = options.open_memory(must_exist=True).check(
-        base, staged=staged, all=all, allow=allow, message=message
+    memory = options.open_memory(must_exist=True)
+    if sarif_file:
+        memory.refuse_as_output(sarif_file)
+    if run:
+        _leave_pre_commit_environment()
+    report = memory.check(
+        base,
+        staged=staged,
+        all=all,
+        allow=allow,
+        message=message,
+        run=run,
+        command=click.get_current_context().meta.get(_TEST_COMMAND, ()),
+        trust=trust,
+        timeout=timeout,
+        ask=_ask if sys.stdin.isatty() and sys.stderr.isatty() else None,
     )
-    _print(report, "json" if as_json else format)
+    if sarif_file:
+        from zero_memory.cli.ci_formats import sarif
+
+        sarif_file.parent.mkdir(parents=True, exist_ok=True)
+        sarif_file.write_text(json.dumps(sarif(report), indent=2))
+    invocation = ["zero", "check", *filter(None, [base, "--staged" if staged else ""])]
+    _print(report, "json" if as_json else format, shlex.join(invocation))
     sys.exit(1 if report.undone else 2 if report.gaps else 0)
+
+
+def _ask(command: Command) -> bool:
+    say("The store's settings give this test command:")
+    # A line break could push the real command off the screen.
+    say("  " + shlex.join(command.arguments).replace("\n", "\\n"))
+    return click.confirm("Run it?", err=True)
+
+
+def _leave_pre_commit_environment() -> None:
+    """pre-commit activates the hook's own environment, whose `python` has no test runner."""
+    own = Path(sys.prefix)
+    if "PRE_COMMIT" in os.environ and own.name.startswith("py_env-"):
+        folders = [folder for folder in os.get_exec_path() if Path(folder).parent != own]
+        os.environ["PATH"] = os.pathsep.join(folders)
+        os.environ.pop("VIRTUAL_ENV", None)
 
 
 def _commit_message(file: Path) -> str:
@@ -66,11 +139,11 @@ def _commit_message(file: Path) -> str:
     return "\n".join(line for line in text.splitlines() if not line.startswith("#"))
 
 
-def _print(report: CheckReport, format: str) -> None:
+def _print(report: CheckReport, format: str, invocation: str) -> None:
     if format == "github":
         from zero_memory.cli.ci_formats import github_lines
 
-        click.echo("\n".join(github_lines(report)))
+        click.echo("\n".join(github_lines(report, invocation)))
         return
     for warning in report.warnings:
         warn(warning)
@@ -81,7 +154,7 @@ def _print(report: CheckReport, format: str) -> None:
     elif format == "json":
         print_json(report.to_json())
     else:
-        print_report(report)
+        print_report(report, invocation)
 
 
 @click.command("why")

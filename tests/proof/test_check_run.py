@@ -1,0 +1,212 @@
+"""`zero check --run` judges a change by the tests of the fixes that it touches."""
+
+import json
+import shlex
+import sys
+from pathlib import Path
+
+import pytest
+from fix_helpers import commit, write
+from fixed_shop import BROKEN, FIXED, GUARD, REWRITTEN, STORY, TEST, TITLE, commit_fix
+from helpers import git, run, zero, zero_json
+
+pytestmark = pytest.mark.usefixtures("bare_pytest")
+
+PYTEST = [sys.executable, "-m", "pytest", "-q"]
+HARMFUL = REWRITTEN.replace("max(", "min(")
+# It has the lines from before the fix, and another remedy.
+REPLACED = f"{BROKEN}\n\nplain = share\nshare = lambda *given: given[1] and plain(*given)\n"
+OTHER_TEST = "\n\ndef test_other():\n    assert False\n"
+
+
+@pytest.fixture
+def fix(repo):
+    return commit_fix(repo)
+
+
+@pytest.fixture
+def folders(tmp_path, fix):
+    """The folder of each run of pytest so far."""
+    log = tmp_path / "runs"
+    log.touch()
+    note = f"import os\n\nprint(os.getcwd(), file=open({str(log)!r}, 'a'), flush=True)\n"
+    commit("Note each run", {"conftest.py": note})
+    return lambda: list(map(Path, log.read_text().splitlines()))
+
+
+def check(*options, code=0, command=PYTEST):
+    said = zero("check", "--json", "--run", *options, "--", *command, code=code)
+    return json.loads(said.stdout)
+
+
+def results(report):
+    return [(each["test"], each["result"], each["version"]) for each in report["ran"]]
+
+
+def test_a_harmless_rewrite_takes_one_run_in_place(repo, folders, monkeypatch):
+    monkeypatch.delenv("PYTHONDONTWRITEBYTECODE")
+    commit("Add a test", {"test_cart.py": GUARD + OTHER_TEST})
+    write({"cart.py": REWRITTEN})
+    said = zero("check", "--run", "--", *PYTEST).stdout
+    assert said.startswith("No fix is undone or broken")
+    assert "1 test passed" in said
+    assert folders() == [repo]
+    assert git("status", "--porcelain", "--ignored") == "M cart.py"
+
+
+def test_a_harmful_rewrite_breaks_its_fix(repo, fix, folders):
+    write({"cart.py": HARMFUL})
+    report = check(code=1)
+    [found] = report["results"]
+    assert (found["commit"], found["state"], report["not_judged"]) == (fix, "broken", [])
+    assert found["because"][-1]["kind"] == "test-failed"
+    assert results(report) == [(TEST, "failed", "current")]
+    assert (report["ran"][0]["fixes"], len(folders())) == ([fix], 2)
+
+    said = zero("check", "--run", code=1).stdout
+    for part in ("this change breaks a fix", STORY, "ZeroDivisionError", "1 fix broken"):
+        assert part in said
+    annotation = zero("check", "--run", "--format", "github", code=1).stdout
+    assert "title=A fix is broken::" in annotation
+    [sarif] = json.loads(zero("check", "--run", "--format", "sarif", code=1).stdout)["runs"]
+    assert [(each["ruleId"], each["level"]) for each in sarif["results"]] == [
+        ("fix-broken", "error")
+    ]
+
+
+SWITCHED_OFF = {
+    "file deleted": {"test_cart.py": None},
+    "deleted": {"test_cart.py": "def test_other():\n    pass\n"},
+    "skipped": {"test_cart.py": "import pytest\n" + GUARD.replace("def", "@pytest.mark.skip\ndef")},
+    "renamed": {"test_cart.py": GUARD.replace("test_free", "old_free")},
+    "weakened": {"test_cart.py": GUARD.replace("(0, 0, 5)", "(0, 1, 5)")},
+    "deselected": {"pytest.ini": f"[pytest]\naddopts = --deselect {TEST}\n"},
+    "by a hook": {"conftest.py": "def pytest_collection_modifyitems(items):\n    items.clear()\n"},
+}
+
+
+@pytest.mark.parametrize("files", SWITCHED_OFF.values(), ids=SWITCHED_OFF)
+def test_the_bases_version_of_a_test_runs_if_the_change_switches_it_off(repo, fix, files):
+    write({"cart.py": HARMFUL} | files)
+    before = git("status", "--porcelain")
+    assert results(check(code=1)) == [(TEST, "failed", "base")]
+    assert git("status", "--porcelain") == before
+
+
+def test_a_fix_whose_old_tests_pass_was_replaced(fix):
+    write({"cart.py": REPLACED, "test_cart.py": None})
+    zero("check", code=1)
+    report = check()
+    assert (report["results"], [each["id"] for each in report["replaced"]]) == ([], [fix])
+    assert f"Replaced, and its tests pass: [{fix[:8]}] {TITLE}" in zero("check", "--run").stdout
+
+
+def test_tests_that_load_an_installed_copy_do_not_excuse_an_undone_fix(fix, tmp_path, monkeypatch):
+    write({tmp_path / "site" / "cart.py": FIXED, "cart.py": BROKEN})
+    monkeypatch.setenv("PYTHONPATH", str(tmp_path / "site"))
+    report = check(code=1, command=[sys.executable, "-P", *PYTEST[1:], "--import-mode=append"])
+    assert results(report) == [(TEST, "passed", "current")]
+    assert report["results"][0]["state"] == "undone"
+
+
+def test_a_test_that_already_failed_blames_nobody(fix):
+    commit("Ask for more", {"test_cart.py": GUARD + "    assert share(1, 1, 1) == 7\n"})
+    write({"cart.py": REWRITTEN})
+    said = zero("check", "--run", "--", *PYTEST).stdout
+    assert f"Already failed at the base: {TEST}" in said
+    assert said.splitlines()[-1].startswith("1 fix not judged")
+
+
+def test_only_the_row_that_passed_at_the_base_is_blamed(fix):
+    rows = "import pytest\n" + GUARD.replace(
+        "def test_free_order()", "@pytest.mark.parametrize('n', [0, 1])\ndef test_free_order(n)"
+    )
+    commit("Add rows", {"test_cart.py": rows.replace("== 0", "== n")})
+    write({"cart.py": REWRITTEN})
+    assert results(check()) == [(TEST, "already-failing", "current")]
+    write({"cart.py": HARMFUL})
+    assert results(check(code=1)) == [(TEST, "failed", "current")]
+
+
+def test_a_function_may_be_renamed_with_its_tests(fix):
+    commit(
+        "Import the module",
+        {"test_cart.py": GUARD.replace("share(", "__import__('cart').share(").partition("\n")[2]},
+    )
+    write(
+        {
+            name: Path(name).read_text().replace("share", "part_of")
+            for name in ("cart.py", "test_cart.py")
+        }
+    )
+    write({"cart.py": REWRITTEN.replace("share", "part_of")})
+    assert check()["results"] == []
+
+
+@pytest.mark.parametrize("command", [["no-such-runner"], ["true"], [*PYTEST, "-m", "none"]])
+def test_a_command_that_runs_no_test_is_no_pass(fix, command):
+    write({"cart.py": REWRITTEN})
+    check()
+    report = check(code=2, command=command)
+    assert (results(report), report["complete"]) == ([(TEST, "not-run", "current")], False)
+    assert results(zero_json("check", "--run")) == [(TEST, "passed", "current")]
+
+
+def test_a_file_that_does_not_load_keeps_no_other_from_running(repo):
+    commit("Start", {"cart.py": BROKEN})
+    unloadable = f"import absent\n{GUARD}"
+    commit(TITLE, {"cart.py": FIXED, "test_a.py": unloadable, "test_cart.py": GUARD})
+    write({"cart.py": HARMFUL})
+    assert [result for _, result, _ in results(check(code=1))] == ["not-run", "failed"]
+
+
+def test_a_change_that_makes_a_test_hang_breaks_its_fix(fix):
+    write({"cart.py": REWRITTEN.replace("total = max(total, 1)", "while not total: pass")})
+    [found] = check("--timeout", "5", code=1)["results"]
+    assert "time limit" in found["because"][-1]["detail"]
+
+
+@pytest.mark.parametrize("side", ["--staged", "HEAD^..HEAD"])
+@pytest.mark.parametrize(
+    ("compared", "later", "code"), [(HARMFUL, FIXED, 1), (REWRITTEN, BROKEN, 0)]
+)
+def test_the_compared_code_runs_and_not_the_work_tree(fix, side, compared, later, code):
+    write({"cart.py": compared})
+    git("add", "cart.py") if side == "--staged" else commit("Simplify")
+    write({"cart.py": later})
+    assert results(check(side, code=code))[0][1] == ("failed" if code else "passed")
+    assert Path("cart.py").read_text() == later
+
+
+def test_a_printed_test_can_be_pasted_after_it_has_moved(fix):
+    moved = "from cart import share\n\n\nclass TestCart:\n    def test_free_order(self):\n"
+    body = "        assert share(0, 0, 5) == 0\n"
+    commit("Move the tests", {"test_cart.py": None, "tests/test_cart.py": moved + body})
+    write({"cart.py": REWRITTEN})
+    [line] = [line for line in zero("check").stdout.splitlines() if line.startswith("Tests: ")]
+    assert line == "Tests: tests/test_cart.py::TestCart::test_free_order"
+    assert "1 passed" in run([*PYTEST, *shlex.split(line)[1:]]).stdout
+
+
+def test_the_command_is_remembered_for_one_clone(repo, fix, tmp_path):
+    assert "zero check --run -- pytest" in zero("check", "--run", code=2).stderr
+    check()
+    write({"cart.py": HARMFUL})
+    assert "`zero check --run`" in zero("check").stdout
+    zero("check", "--run", code=1)
+    git("clone", "--quiet", repo, tmp_path / "other")
+    zero("check", "--run", code=2, cwd=tmp_path / "other")
+
+
+def test_the_stores_command_needs_consent(folders):
+    commit("Share it", {"zero-memory/config.toml": f"test_command = '{shlex.join(PYTEST)}'\n"})
+    write({"cart.py": HARMFUL})
+    assert "--trust" in zero("check", "--run", code=2).stderr
+    assert folders() == []
+    zero("check", "--run", "--trust", code=1)
+    zero("check", "--run", code=2)
+
+
+def test_without_run_the_words_after_two_dashes_are_no_command(fix):
+    assert "no changed files" in zero("check", "--", "HEAD").stdout
+    assert "needs --run" in zero("check", "--", "pytest", "-q", code=2).stderr

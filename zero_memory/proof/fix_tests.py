@@ -1,0 +1,176 @@
+"""Finds the tests of a check's fixes on both sides of the change."""
+
+import re
+from dataclasses import replace
+from functools import cached_property
+from pathlib import Path
+
+from zero_memory import git
+from zero_memory.fixes.comparison import Comparison, change_in
+from zero_memory.fixes.known import KnownFixes
+from zero_memory.fixes.trees import GitTree
+from zero_memory.matching.trees import Tree
+from zero_memory.model.fixes import CheckReport, Finding
+from zero_memory.proof.locating import Locator, _may_hold_tests
+from zero_memory.proof.runners import Test
+from zero_memory.syntax.roles import Role, role_of
+from zero_memory.syntax.source import short_name
+from zero_memory.syntax.suites import tests_in
+
+Files = dict[str, bytes | None]
+"""None stands for a file that is absent."""
+
+_RUST_TESTS = re.compile(r"^#\[cfg\(test\)\]\s*mod \w+ \{.*?^\}$", re.MULTILINE | re.DOTALL)
+
+
+def name_of(test: Test) -> str:
+    return "::".join([test.file, *test.classes, test.name])
+
+
+class FixTests:
+    def __init__(self, known: KnownFixes, comparison: Comparison) -> None:
+        self._known, self._comparison = known, comparison
+        self._change = change_in(known, comparison)
+
+    def at_base(self, fix: Finding) -> list[Test]:
+        return self._find(fix, self._base_locator, self._change.before)
+
+    def today(self, fix: Finding) -> list[Test]:
+        return self._find(fix, self._new_locator, self._change.after)
+
+    def still_has(self, test: Test) -> bool:
+        return self._new_locator.had(test, self._change.after)
+
+    def rename_in(self, report: CheckReport) -> None:
+        """Name each test by its place today, or by its place at the base if the change takes it."""
+
+        def renamed(fix: Finding) -> Finding:
+            if not self._change.before.text(fix.file) and not self._change.after.text(fix.file):
+                return fix  # a submodule's
+            return replace(fix, tests=tuple(map(name_of, self.today(fix) or self.at_base(fix))))
+
+        for findings in (report, report.intended, report.rewritten, report.unjudged):
+            findings[:] = map(renamed, findings)
+
+    def is_altered(self, test: Test) -> bool:
+        """The change edits its file, or a helper, fixture or setting that it may rest on."""
+        return any(
+            path == test.file or self._is_support(path) or self._singles_out(path, test)
+            for path in self._change.paths
+            if self._base_text(path) != self._change.after.text(path)
+        )
+
+    def new_files(self) -> Files:
+        """What turns the base into the changed code."""
+        if self._comparison.sides:
+            side = self._comparison.tip if self._comparison.is_committed else ":0"
+            return {path: self._stored(side, path) for path in self._change.paths}
+        root = self._known.root
+        paths = {name: root / name for name in [*self._change.paths, *git.untracked_files(root)]}
+        return {name: path.read_bytes() if path.is_file() else None for name, path in paths.items()}
+
+    def new_files_with_old_tests(self, tests: list[Test]) -> Files:
+        own, files = {test.file for test in tests}, {}
+        for path, data in self.new_files().items():
+            if _is_for_tests(path) or any(self._singles_out(path, test) for test in tests):
+                continue
+            if path in own and not path.endswith(".rs"):
+                continue
+            files[path] = self._base_text(path).encode() if path in own and data else data
+        return files
+
+    @cached_property
+    def removed_names(self) -> set[str]:
+        """Those of the functions and classes that the change removes or renames."""
+        change = self._change
+        before, after = (
+            {
+                short_name(block.name)
+                for source in filter(None, map(tree.source, change.code_files))
+                for block in source.blocks
+            }
+            for tree in (change.before, change.after)
+        )
+        return before - after
+
+    def _base_text(self, path: str) -> str:
+        """Rust keeps tests in the file of their code, and then only the tests are the base's."""
+        old, new = self._change.before.text(path), self._change.after.text(path)
+        if _is_for_tests(path) or not path.endswith(".rs"):
+            return old
+        old_tests, new_tests = _RUST_TESTS.findall(old), _RUST_TESTS.findall(new)
+        return new if old_tests == new_tests else "\n".join([_RUST_TESTS.sub("", new), *old_tests])
+
+    def _is_support(self, path: str) -> bool:
+        old = self._change.before.text(path)
+        is_loaded = bool(old) or path.endswith("conftest.py")
+        return _is_for_tests(path) and is_loaded and not tests_in(old)
+
+    def _singles_out(self, path: str, test: Test) -> bool:
+        """Settings that newly name a test do so to leave it out."""
+        if role_of(path) is not Role.SETTINGS:
+            return False
+        old, new = self._change.before.text(path), self._change.after.text(path)
+        names = (test.name, test.file.rpartition("/")[2])
+        return any(new.count(name) > old.count(name) for name in names)
+
+    def _find(self, fix: Finding, locator: Locator, tree: Tree) -> list[Test]:
+        then = GitTree(self._known.blobs, fix.commit) if fix.commit else None
+        found: list[Test] = []
+        for name in fix.tests:
+            places = locator.find(name, then)
+            if len(places) > 1 and then:
+                # Other classes may have a test of the same name, from before or after the fix.
+                earlier = GitTree(self._known.blobs, f"{fix.commit}^")
+                there = [test for test in places if locator.had(test, then)] or places
+                places = [test for test in there if not locator.had(test, earlier)] or there
+            found += (test for place in places for test in _runnable(place, tree))
+        return list(dict.fromkeys(found))
+
+    @cached_property
+    def _base_locator(self) -> Locator:
+        return _TreeLocator(self._change.before, self._known.root, self._files)
+
+    @cached_property
+    def _new_locator(self) -> Locator:
+        return _TreeLocator(self._change.after, self._known.root, self._files)
+
+    @cached_property
+    def _files(self) -> list[str]:
+        """Those of either side."""
+        listing = ("ls-tree", "-r", "--name-only", "-z", self._comparison.base)
+        return sorted({*git.names(self._known.root, *listing), *self._change.paths})
+
+    def _stored(self, side: str, path: str) -> bytes | None:
+        return self._known.blobs.read(f"{side}:{path}")
+
+
+class _TreeLocator(Locator):
+    def __init__(self, tree: Tree, root: Path, files: list[str]) -> None:
+        super().__init__(tree, root)
+        self._files = list(filter(_may_hold_tests, files))
+
+
+def _is_for_tests(path: str) -> bool:
+    return role_of(path) is Role.TEST or path.endswith(".snap")
+
+
+def _runnable(test: Test, tree: Tree) -> list[Test]:
+    """What a runner can be asked for: each test of a whole file, and in Go a subtest's function."""
+    source = tree.source(test.file)
+    if source is None:
+        return []
+    if test.file.endswith(".py") and not test.name:
+        chains = (block.name.split(".") for block in source.blocks if block.is_function)
+        functions = {block.name for block in source.blocks if block.is_function}
+        return [
+            Test(test.file, name, tuple(classes))
+            for *classes, name in chains
+            if name.startswith("test") and ".".join(classes) not in functions
+        ]
+    names = [name for _, name in tests_in(tree.text(test.file))]
+    if test.file.endswith(".go"):
+        above = names[: names.index(test.name) + 1] if test.name in names else names
+        names = [name for name in above if name.startswith("Test") and name.isidentifier()]
+        return [Test(test.file, name) for name in (names[-1:] if test.name else names)]
+    return [test] if test.name else [Test(test.file, name) for name in names]
