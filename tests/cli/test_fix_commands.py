@@ -42,7 +42,9 @@ def test_all_is_well_in_one_line(repo):
     commit_fix(repo)
     assert "no changed files" in only_line()
     (repo / "cart.py").write_text(FIXED + "\n\nRATE = 2\n")
-    assert re.fullmatch(r"No fix is undone: .*HEAD, with 1 known fix in 1 changed file\.", only_line())
+    assert re.fullmatch(
+        r"No fix is undone: .*HEAD, with 1 known fix in 1 changed file\.", only_line()
+    )
 
 
 def test_an_intended_undoing_is_listed_and_passes(repo, fix, tmp_path):
