@@ -33,7 +33,7 @@ class Objection(NamedTuple):
         return f"{self.event} {self.flaw.value}"
 
 
-class Evidence(NamedTuple):
+class Assessment(NamedTuple):
     proof: list[Proof]
     """Entries for the case. Those that verify it come first."""
     objections: list[Objection]
@@ -46,8 +46,8 @@ class Evidence(NamedTuple):
         return any(entry.verified_by for entry in self.proof)
 
 
-def assess(events: Iterable[Event], outcome: str) -> Evidence:
-    evidence, subjects = Evidence([], [], []), _by_subject(events)
+def assess(events: Iterable[Event], outcome: str) -> Assessment:
+    evidence, subjects = Assessment([], [], []), _by_subject(events)
     fixed_symptoms: list[str] = []
     a_test_fails = outcome == CODE_CHANGE and any(_is_failing_test(a[-1]) for a in subjects)
     for attempts in subjects:

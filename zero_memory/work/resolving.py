@@ -68,7 +68,7 @@ def write_case(journal: Journal, verdict: Conclusion) -> Record:
 
 
 def _with_diff(
-    journal: Journal, verdict: Conclusion, found: evidence.Evidence, earlier: Record
+    journal: Journal, verdict: Conclusion, found: evidence.Assessment, earlier: Record
 ) -> Conclusion:
     """Add the diff to the proof, and its files to the verdict."""
     work, store, warnings = journal.work, journal.change.store, journal.change.warnings
@@ -96,7 +96,7 @@ def _with_diff(
 
 
 def _case_fields(
-    store: Store, work: Work, verdict: Conclusion, found: evidence.Evidence, earlier: Record
+    store: Store, work: Work, verdict: Conclusion, found: evidence.Assessment, earlier: Record
 ) -> Fields:
     root = locate.project_root(store.root)
     commit = git.head_commit(root)
@@ -124,7 +124,7 @@ def _case_fields(
     } | _circumstances(verdict, found, commit)
 
 
-def _verified_evidence(journal: Journal, work: Work, verdict: Conclusion) -> evidence.Evidence:
+def _verified_evidence(journal: Journal, work: Work, verdict: Conclusion) -> evidence.Assessment:
     outcome = verdict.outcome
     found = evidence.assess((e for s in work.current_sessions for e in s.observations), outcome)
     objections = list(map(str, found.objections))
@@ -151,7 +151,7 @@ def _verified_evidence(journal: Journal, work: Work, verdict: Conclusion) -> evi
     )
 
 
-def _circumstances(verdict: Conclusion, found: evidence.Evidence, commit: str) -> Fields:
+def _circumstances(verdict: Conclusion, found: evidence.Assessment, commit: str) -> Fields:
     """A finding holds only for what was checked, and under the conditions of that check."""
     fields = {
         "conditions": verdict.conditions,
@@ -171,7 +171,7 @@ def _circumstances(verdict: Conclusion, found: evidence.Evidence, commit: str) -
     }
 
 
-def _signature(store: Store, work: Work, found: evidence.Evidence, earlier: Record) -> Signature:
+def _signature(store: Store, work: Work, found: evidence.Assessment, earlier: Record) -> Signature:
     own = project_files.own_files(locate.project_root(store.root))
     signature = read_signature(work.description, own)
     for name in found.symptoms:
