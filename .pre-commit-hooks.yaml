@@ -1,4 +1,6 @@
 # Pick one. Only zero-check-message sees the commit message, and so an `Undoes-Fix:` trailer.
+# To run the fixes' tests too, give zero-check `args: [--run, --, pytest]`, or give
+# zero-check-message `args: [--run, --message-file]`, which uses the clone's or the store's command.
 - id: zero-check-message
   name: zero check
   description: >-

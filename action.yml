@@ -1,5 +1,5 @@
 name: zero check
-description: Fail when a change undoes a past bug fix, and say which one on its line of the diff.
+description: Fail when a change undoes or breaks a past bug fix, and say which one on its line of the diff.
 branding:
   icon: rotate-ccw
   color: red
@@ -15,6 +15,11 @@ inputs:
     default: "false"
   allow:
     description: The ids or hashes of fixes that are undone on purpose, separated by white space.
+    default: ""
+  test-command:
+    description: >-
+      A command such as `pytest`, with which to run the tests of the fixes that the change touches.
+      Set up its environment in an earlier step. Default: none of the project's code is run.
     default: ""
   sarif-file:
     description: Also write SARIF here, for github/codeql-action/upload-sarif.
@@ -52,6 +57,7 @@ runs:
         BASE: ${{ inputs.base }}
         ALL: ${{ inputs.all }}
         ALLOW: ${{ inputs.allow }}
+        TEST_COMMAND: ${{ inputs.test-command }}
         SARIF_FILE: ${{ inputs.sarif-file }}
         BEFORE: ${{ github.event.merge_group.base_sha || github.event.before }}
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
@@ -80,12 +86,13 @@ runs:
           base=$(branch "$DEFAULT_BRANCH" || echo "origin/$DEFAULT_BRANCH")
         fi
 
-        check=("$ZERO" check)
+        check=("$ZERO" check --format github)
         [ "$ALL" != true ] || check+=(--all)
         for id in $ALLOW; do check+=("--allow=$id"); done
-        if [ -n "$SARIF_FILE" ]; then
-          mkdir -p -- "$(dirname -- "$SARIF_FILE")"
-          # The next command gives the same messages and the verdict.
-          "${check[@]}" --format sarif -- "$base" >"$SARIF_FILE" 2>/dev/null || true
+        [ -z "$SARIF_FILE" ] || check+=("--sarif-file=$SARIF_FILE")
+        # Only a base that does not look like an option can stand before the `--`.
+        if [ -n "$TEST_COMMAND" ] && [[ $base != -* ]]; then
+          "${check[@]}" "$base" --run -- "$TEST_COMMAND"
+        else
+          "${check[@]}" -- "$base"
         fi
-        "${check[@]}" --format github -- "$base"

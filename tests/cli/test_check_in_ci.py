@@ -5,11 +5,12 @@ import shutil
 
 import pytest
 import yaml
-from fixed_shop import FIXED, TITLE, commit_fix, undo
+from fixed_shop import FIXED, REWRITTEN, TITLE, commit_fix, undo
 from helpers import PROJECT, SCRIPTS, commit_all, git, missing, new_repository, program, run
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text("utf-8"))
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
+HARMFUL = REWRITTEN.replace("max(", "min(")
 WORKFLOW = """\
 on: [push, pull_request]
 jobs:
@@ -23,18 +24,20 @@ jobs:
           all: true
           allow: 1a2b3c4d
           sarif-file: zero.sarif
+          test-command: pytest -q
 """
 
 
 @pytest.mark.long
-def test_the_real_pre_commit_installs_and_runs_both_hooks(repo, tmp_path):
+def test_the_real_pre_commit_installs_and_runs_both_hooks(repo, tmp_path, bare_pytest):
     pre_commit = shutil.which("pre-commit", path=SCRIPTS) or program("pre-commit")
     source = new_repository(tmp_path / "zero-memory-source")
     for name in ("pyproject.toml", "README.md", "LICENSE", ".gitignore", ".pre-commit-hooks.yaml"):
         shutil.copy(PROJECT / name, source)
     shutil.copytree(PROJECT / "zero_memory", source / "zero_memory")
     commit_all(cwd=source)
-    hooks = [{"id": "zero-check"}, {"id": "zero-check-message"}]
+    with_tests = {"id": "zero-check", "args": ["--run", "--", "python", "-m", "pytest"]}
+    hooks = [with_tests, {"id": "zero-check-message", "args": ["--run", "--message-file"]}]
     used = {"repo": str(source), "rev": git("rev-parse", "HEAD", cwd=source), "hooks": hooks}
     (repo / ".pre-commit-config.yaml").write_text(yaml.safe_dump({"repos": [used]}))
     fix = commit_fix(repo)
@@ -49,6 +52,9 @@ def test_the_real_pre_commit_installs_and_runs_both_hooks(repo, tmp_path):
 
     (repo / "cart.py").write_text(FIXED + "\n\nRATE = 2\n")
     assert commit("Add a rate", 0).count("Passed") == 2
+    (repo / "cart.py").write_text(HARMFUL)
+    assert "1 fix broken" in commit("Simplify", 1)
+    assert "1 fix broken" in commit("Simplify", 1, skip="zero-check")
     undo(repo)
     intended = f"Simplify\n\nUndoes-Fix: {fix[:8]} totals are never 0"
     early = commit(intended, 1)
@@ -124,6 +130,16 @@ def test_the_actions_inputs(runner):
     for odd in ("--all", "$(touch made)"):
         assert odd in runner(2, BASE=odd).stderr
     assert not (runner.folder / "made").exists()
+
+
+def test_the_action_runs_the_tests_of_a_fix(runner, bare_pytest):
+    (runner.folder / "cart.py").write_text(HARMFUL)
+    assert "not judged" in runner(0).stdout
+    said = runner(1, TEST_COMMAND="python -m pytest -m 'not slow'\n", SARIF_FILE="zero.sarif")
+    assert "title=A fix is broken::" in said.stdout
+    [sarif] = json.loads((runner.folder / "zero.sarif").read_text())["runs"]
+    assert [result["ruleId"] for result in sarif["results"]] == ["fix-broken"]
+    assert "--all" in runner(2, BASE="--all", TEST_COMMAND="pytest").stderr
 
 
 def test_the_action_fails_when_the_history_cannot_be_fetched(runner, tmp_path):

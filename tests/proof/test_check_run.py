@@ -210,3 +210,9 @@ def test_the_stores_command_needs_consent(folders):
 def test_without_run_the_words_after_two_dashes_are_no_command(fix):
     assert "no changed files" in zero("check", "--", "HEAD").stdout
     assert "needs --run" in zero("check", "--", "pytest", "-q", code=2).stderr
+
+
+def test_a_fix_may_be_broken_on_purpose(fix):
+    write({"cart.py": HARMFUL})
+    report = check("--allow", fix[:8])
+    assert [each["state"] for each in report["intended"]] == ["broken"]

@@ -13,7 +13,6 @@ from zero_memory.fixes.known import KnownFixes
 from zero_memory.git import repository
 from zero_memory.model.checks import Command
 from zero_memory.proof import consent
-from zero_memory.proof.proof_files import as_recorded
 from zero_memory.records.draft import check_text
 
 _SHELL_OPERATORS = {"&&", "||", "|", ";"}
@@ -29,6 +28,8 @@ class RunOptions(NamedTuple):
 def choose(known: KnownFixes, options: RunOptions) -> Command:
     """The one that is given, else the one last given in this clone, else the store's."""
     if options.command:
+        from zero_memory.proof.proof_files import as_recorded  # a plain check does not pay for it
+
         check_text("command", options.command)
         here = Path.cwd().resolve()
         folder = here if here.is_relative_to(known.root) else known.root

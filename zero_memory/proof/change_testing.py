@@ -1,0 +1,194 @@
+"""Runs tests against a change, and those that fail against its base too."""
+
+import re
+import shlex
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager
+from functools import cached_property, partial
+from itertools import groupby
+from typing import NamedTuple
+
+from zero_memory import git
+from zero_memory.errors import CannotRunError
+from zero_memory.failures.tally import without_passes
+from zero_memory.fixes.comparison import Comparison
+from zero_memory.fixes.known import KnownFixes
+from zero_memory.model.checks import Command
+from zero_memory.model.fixes import Finding, TestResult
+from zero_memory.proof.fix_tests import Files, FixTests, name_of
+from zero_memory.proof.proof_files import as_run
+from zero_memory.proof.regression_tests import Run
+from zero_memory.proof.runners import Test, listing_command, listing_environment, runner_of
+from zero_memory.proof.scratch import Scratch
+from zero_memory.redaction.redactor import Redactor
+from zero_memory.store import project_files
+from zero_memory.system.lock import locked
+from zero_memory.system.process import Finished, run_command
+
+_NONSENSE = b")]} this file was broken on purpose, to see whether the tests load it {[(\n"
+_PLACEHOLDER = re.compile(r"\$\{.*?\}|\$[\w.]+|%[sdifjop#]|\\.")
+_LONGEST_DETAIL = 300
+_HUNG = frozenset(["(time limit)"])
+
+
+class _Seen(NamedTuple):
+    """What one run says of one test."""
+
+    passed: bool
+    failed: frozenset[str]
+    """The names under which it failed: its own, or those of its rows and subtests."""
+    detail: str
+
+
+class ChangeTester:
+    """Runs tests in place if it can, and otherwise in one copy that is made when first needed."""
+
+    def __init__(
+        self,
+        known: KnownFixes,
+        comparison: Comparison,
+        tests: FixTests,
+        command: Command,
+        timeout: float,
+        stack: ExitStack,
+    ) -> None:
+        self._known, self._comparison, self._tests = known, comparison, tests
+        self._command, self._timeout, self._stack = command, timeout, stack
+        self._runner = runner_of(command.arguments, known.root / command.folder)
+        self._own = project_files.own_files(known.root)
+        self.command_line = Redactor()(shlex.join(command.arguments))
+
+    def results(self, tests: list[Test]) -> dict[Test, TestResult]:
+        old = [test for test in tests if self._tests.is_altered(test)]
+        seen = self._in_copy(old, self._tests.new_files_with_old_tests(old)) if old else {}
+        for test in old:
+            missing = self._tests.removed_names.intersection(re.findall(r"\w+", seen[test].detail))
+            if seen[test].failed and missing:
+                detail = f"it needs {min(missing)}, which the change removes"
+                seen[test] = _Seen(False, frozenset(), detail)
+        # If the base's version no longer fits the code, today's can still show a failure.
+        unfit = [test for test in old if not (seen[test].passed or seen[test].failed)]
+        current = [test for test in tests if test not in old]
+        current += filter(self._tests.still_has, unfit)
+        seen |= self._as_changed(current)
+        base = self._in_copy([test for test in tests if seen[test].failed], {})
+        return {
+            test: self._result(test, seen[test], base.get(test), test in current) for test in tests
+        }
+
+    def vouch_for(self, fix: Finding, passed: dict[Test, TestResult]) -> bool:
+        """They are the base's tests, and load the fix's file and not an installed or built one."""
+        if any(self._tests.is_altered(t) and passed[t].version != "base" for t in passed):
+            return False
+        files = self._tests.new_files_with_old_tests(list(passed)) | {fix.file: _NONSENSE}
+        with self._copy_with(files) as start:
+            return self._run(list(passed), start).has_failed
+
+    def _result(self, test: Test, now: _Seen, base: _Seen | None, is_current: bool) -> TestResult:
+        result = TestResult(name_of(test), "not-run", "current" if is_current else "base")
+        if base is None:
+            return result._replace(result="passed" if now.passed else "not-run", detail=now.detail)
+        if base.passed or (base.failed and now.failed - base.failed - _HUNG):
+            return result._replace(result="failed", detail=now.detail)
+        if base.failed:
+            return result._replace(result="already-failing", detail=now.detail)
+        return result._replace(result="failed-unjudged", detail=now.detail)
+
+    def _as_changed(self, tests: list[Test]) -> dict[Test, _Seen]:
+        root, sides = self._known.root, self._comparison.sides
+        commits = [self._comparison.tip] if self._comparison.is_committed else []
+        if tests and sides and (git.differing_files(root, *commits) or git.untracked_files(root)):
+            return self._in_copy(tests, self._tests.new_files())
+        return self._observe(tests, self._start_in_place)
+
+    def _start_in_place(self, arguments: list[str]) -> Finished:
+        root, environment = self._known.root, listing_environment()
+        cache = shlex.quote(f"cache_dir={self._known.catalog.shared.cache / 'pytest'}")
+        environment["PYTEST_ADDOPTS"] += f" -o {cache}"
+        environment["PYTHONDONTWRITEBYTECODE"] = "1"
+        folder = root / self._command.folder
+        return run_command(as_run(arguments, root), folder, None, self._timeout, environment)
+
+    def _in_copy(self, tests: list[Test], files: Files) -> dict[Test, _Seen]:
+        if not tests:
+            return {}
+        with self._copy_with(files) as start:
+            return self._observe(tests, start)
+
+    @contextmanager
+    def _copy_with(self, files: Files) -> Iterator[Callable[[list[str]], Finished]]:
+        scratch = self._scratch
+        with scratch.edited({name: data or b"" for name, data in files.items()}):
+            for path in (scratch.path / name for name in files if files[name] is None):
+                if path.resolve() == path and path.is_file():
+                    path.unlink()
+            yield partial(scratch.run, folder=self._command.folder, timeout=self._timeout)
+
+    @cached_property
+    def _scratch(self) -> Scratch:
+        cache = self._known.catalog.shared.cache / "check"
+        cache.mkdir(exist_ok=True)
+        self._stack.enter_context(locked(cache / "lock"))
+        return self._stack.enter_context(Scratch.of(self._known.root, self._comparison.base, cache))
+
+    def _observe(
+        self, tests: list[Test], start: Callable[[list[str]], Finished]
+    ) -> dict[Test, _Seen]:
+        """In one run, unless a crash or a file that does not load keeps others from running."""
+        if not tests:
+            return {}
+        run = self._run(tests, start)
+        seen = {test: _seen_in(run, test) for test in tests}
+        silent = [test for test in tests if not (seen[test].passed or seen[test].failed)]
+        if self._runner and run.has_failed:
+            files = [list(group) for _, group in groupby(sorted(silent), lambda test: test.file)]
+            for group in [silent] if len(silent) < len(tests) else files:
+                if len(group) < len(tests):
+                    seen |= self._observe(group, start)
+        return seen
+
+    def _run(self, tests: list[Test], start: Callable[[list[str]], Finished]) -> Run:
+        whole, folder = self._command
+        if self._runner:
+            arguments = self._runner.selecting([test.seen_from(folder) for test in tests])
+        else:
+            arguments = listing_command(whole, self._known.root / folder)
+        try:
+            finished = start(arguments)
+        except CannotRunError as error:
+            finished = Finished(error.exit_code, str(error), 0)
+        return Run(arguments, finished, self._own)
+
+
+def _seen_in(run: Run, test: Test) -> _Seen:
+    is_its_name = _name_pattern(test).fullmatch
+    failed = frozenset(filter(is_its_name, {*run.signature.tests, *run.listing.failed}))
+    if failed and not run.ran_no_test:
+        failures = (each for each in run.signature.failures if each.test in failed)
+        said = (f"{each.error}: {each.detail or each.message}".strip(": ") for each in failures)
+        return _Seen(False, failed, _shown(next(said, "")))
+    is_quiet = not (run.has_failed or run.listing.passed or run.listing.leaves_some_out)
+    if any(map(is_its_name, run.listing.passed)) or (is_quiet and run.tally and run.tally.passed):
+        return _Seen(True, frozenset(), "")
+    if run.finished.timed_out:
+        return _Seen(False, _HUNG, "the run did not end within the time limit")
+    if not run.has_failed:
+        is_skipped = test.name in run.listing.skipped
+        return _Seen(False, frozenset(), "it is skipped" if is_skipped else "the run omits it")
+    last = without_passes(run.finished.log).strip().splitlines()[-1:]
+    causes = [*map(str, run.signature.failures), *last, f"exit code {run.finished.exit_code}"]
+    return _Seen(False, frozenset(), _shown(causes[0]))
+
+
+def _name_pattern(test: Test) -> re.Pattern[str]:
+    """What runners call it: after its file or its suites, and before its row or its subtest."""
+    if test.file.endswith(".py"):
+        chain = "(?:::|\\.)".join(map(re.escape, [*test.classes, test.name]))
+        file = re.escape(test.file.rpartition("/")[2])
+        return re.compile(rf"(?:{file}::)?{chain}(?:[\[ ].*)?")
+    title = ".*".join(map(re.escape, _PLACEHOLDER.split(test.name)))
+    return re.compile(rf"(?:.*[\s.:])?{title}(?:/.*)?")
+
+
+def _shown(text: str) -> str:
+    return " ".join(Redactor()(text).split())[:_LONGEST_DETAIL]
