@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 _BULLET = re.compile(r"(?:[-*+]|\d{1,9}[.)])(?:[ \t]+|$)")
 
@@ -17,21 +18,30 @@ class Heading(NamedTuple):
     title: str
 
 
+class _OutlineTokens(list["Token"]):
+    """Keeps only fences and headings: a long list's tokens take hundreds of times its size."""
+
+    def append(self, token: "Token") -> None:
+        is_title = self and self[-1].type == "heading_open"
+        if is_title or token.type in ("fence", "heading_open"):
+            super().append(token)
+
+
 @cache
 def _parser() -> "MarkdownIt":
     """Blocks only. An underline makes no heading here, because pasted logs are full of rules."""
     from markdown_it import MarkdownIt  # a plain search need not pay for it
 
     parser = MarkdownIt("zero", {"maxNesting": 100})
-    parser.enable(["code", "fence", "heading", "hr", "list"])
-    return parser.disable(["inline", "text_join"])
+    return parser.enable(["code", "fence", "heading", "hr", "list"])
 
 
 @lru_cache(maxsize=2)  # a record is asked for several sections in a row
 def _outline(text: str) -> tuple[list[Heading], set[int]]:
     """The headings outside lists, and the indexes of the lines in code fences."""
     found, fenced = [], set[int]()
-    tokens = _parser().parse(text.replace("\r", " "))  # our lines end at LF alone
+    parser, tokens = _parser(), _OutlineTokens()
+    parser.block.parse(text.replace("\r", " "), parser, {}, tokens)  # our lines end at LF alone
     for number, token in enumerate(tokens):
         if token.map and token.type == "fence":
             fenced.update(range(*token.map))
