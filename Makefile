@@ -5,7 +5,7 @@ HOSTS_DIR ?= .hosts
 # The commit against which `make bench` measures.
 RELEASE ?= 59c2493
 
-.PHONY: install test test-long test-hosts soak lint format demo docs bench bench-fixes bench-rewrites bench-seen-before bench-verify wheel
+.PHONY: install test test-long test-hosts soak lint format demo docs bench bench-fixes bench-losses bench-rewrites bench-seen-before bench-verify wheel
 
 install: $(VENV)/.runtime
 
@@ -84,6 +84,11 @@ bench-rewrites: install
 	@test -n "$(CASES)" || { echo 'Name a file of cases: make bench-rewrites CASES=path' >&2; exit 2; }
 	$(if $(PROJECTS),$(BIN)/python -m benchmarks.rewrites make "$(CASES)" $(PROJECTS))
 	$(BIN)/python -m benchmarks.rewrites measure $(OPTIONS) "$(CASES)"
+
+# LOSSES is a file of fixes that were really lost. See `python -m benchmarks.losses --help`.
+bench-losses: install
+	@test -f "$(LOSSES)" || { echo 'Name a file of losses: make bench-losses LOSSES=path' >&2; exit 2; }
+	$(BIN)/python -m benchmarks.losses measure $(OPTIONS) "$(LOSSES)"
 
 # PACKAGES are quoted FOLDER=TEST-COMMAND pairs. See `python -m benchmarks.seen_before --help`.
 bench-seen-before: install
