@@ -49,7 +49,8 @@ class Checker:
     def __init__(self, zero: Path, run: bool) -> None:
         self._zero = str(zero)
         self._runs_tests = run
-        command = [zero.with_name("python"), "-P", Path(__file__).with_name("answering.py")]
+        script = Path(__file__).with_name("answering.py")
+        command = [str(zero.with_name("python")), "-P", str(script)]
         self._reader = subprocess.Popen(
             command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )

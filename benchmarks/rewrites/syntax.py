@@ -103,8 +103,8 @@ class Source:
         if node.type == "not_operator" or (
             node.type == "unary_expression" and text(node)[0] == "!"
         ):
-            operand = parts(node)[0]
-            return text(operand if "\n" in text(operand) else unbracketed(operand))
+            inner = parts(node)[0]
+            return text(inner if "\n" in text(inner) else unbracketed(inner))
         opposites = _PYTHON_OPPOSITES if self.is_python else EQUALITIES
         pair = binary(node)
         if pair and pair.operator in opposites:
