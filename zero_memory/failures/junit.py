@@ -4,8 +4,8 @@ import re
 from typing import TYPE_CHECKING, NamedTuple
 
 from zero_memory.errors import UnreadableError
-from zero_memory.failures.language import ReportedCase, Tally
-from zero_memory.failures.languages import LANGUAGES
+from zero_memory.failures.languages import READERS
+from zero_memory.failures.log_reader import ReportedCase, Tally
 from zero_memory.text.encoding import NOT_IN_XML, without_escapes
 
 if TYPE_CHECKING:
@@ -96,8 +96,8 @@ def _failed(suite: str, case: "Element") -> FailedCase:
 
 
 def _name(case: ReportedCase) -> str:
-    for language in LANGUAGES:
-        if name := language.reported_name(case):
+    for reader in READERS:
+        if name := reader.reported_name(case):
             return name
     owner = case.classname.rpartition(".")[2]
     method = re.match(r"([\w/]+)(?:[(\[]|$)", case.name)

@@ -7,7 +7,7 @@ from zero_memory.errors import UnreadableError
 from zero_memory.failures import junit
 from zero_memory.failures.cleaning import detail, normalised, plain_lines
 from zero_memory.failures.findings import LogReading, PartialFailure
-from zero_memory.failures.languages import LANGUAGES
+from zero_memory.failures.languages import READERS
 from zero_memory.failures.own import FrameChooser, OwnFiles
 from zero_memory.model.signature import Failure, Signature
 
@@ -30,7 +30,7 @@ def read_signature(log: str, own: OwnFiles | None = None) -> Signature:
 
 
 def _read_log(log: str, test: str = "") -> tuple[list[PartialFailure], list[str]]:
-    languages = [kind for kind in LANGUAGES if any(hint in log for hint in kind.hints)]
+    languages = [kind for kind in READERS if any(hint in log for hint in kind.hints)]
     if not languages:
         return [], []
     for language in languages:

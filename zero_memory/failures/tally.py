@@ -7,8 +7,8 @@ from pathlib import PurePath
 from typing import NamedTuple
 
 from zero_memory.failures.cleaning import plain_lines
-from zero_memory.failures.language import Tally
-from zero_memory.failures.languages import LANGUAGES
+from zero_memory.failures.languages import READERS
+from zero_memory.failures.log_reader import Tally
 
 _LONGEST_LISTED = 2000
 _LAUNCHER = r"(?:(?:python|py)[\d.]* -m |(?:uv|poetry|pdm|hatch) run |npx |bundle exec |php )?"
@@ -35,13 +35,13 @@ def count_tests(command: Sequence[str], log: str) -> Tally | None:
 
     A run in which the tests could not even be loaded or built counts none.
     """
-    if re.search(_any_of(language.dry_run for language in LANGUAGES), " ".join(command)):
+    if re.search(_any_of(reader.dry_run for reader in READERS), " ".join(command)):
         return Tally(0, 0)
     named, log = names_runner(command), "\n".join(plain_lines(log))
-    tallies = [tally for language in LANGUAGES if (tally := language.tally(log, named))]
+    tallies = [tally for reader in READERS if (tally := reader.tally(log, named))]
     if named:
         # What other runners printed is the output of this one's tests.
-        kinds = (kind for kind in LANGUAGES if _is_command(kind.command, command))
+        kinds = (kind for kind in READERS if _is_command(kind.command, command))
         tallies = [tally for kind in kinds if (tally := kind.tally(log, named))] or tallies
     if tallies or named:
         return Tally(sum(t.passed for t in tallies), sum(t.failed for t in tallies))
@@ -49,14 +49,14 @@ def count_tests(command: Sequence[str], log: str) -> Tally | None:
 
 
 def names_runner(command: Sequence[str]) -> bool:
-    return any(_is_command(language.command, command) for language in LANGUAGES)
+    return any(_is_command(reader.command, command) for reader in READERS)
 
 
 @lru_cache(maxsize=2)
 def listed_tests(log: str) -> ListedTests:
-    skipped = re.compile(_any_of(language.skipped_mark for language in LANGUAGES))
+    skipped = re.compile(_any_of(reader.skipped_mark for reader in READERS))
     lines = [line for line in plain_lines(log) if len(line) < _LONGEST_LISTED]
-    listed = [language.listed("\n".join(lines)) for language in LANGUAGES]
+    listed = [reader.listed("\n".join(lines)) for reader in READERS]
     return ListedTests(
         frozenset(test for passed, _ in listed for test in passed),
         frozenset(test for _, failed in listed for test in failed),
@@ -66,7 +66,7 @@ def listed_tests(log: str) -> ListedTests:
 
 
 def without_passes(log: str) -> str:
-    asked = _any_of(language.asked_listing for language in LANGUAGES)
+    asked = _any_of(reader.asked_listing for reader in READERS)
     return re.sub(rf"(?:{asked})\n?", "", log, flags=re.MULTILINE)
 
 

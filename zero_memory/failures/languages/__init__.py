@@ -2,7 +2,7 @@
 
 from importlib import import_module
 
-from zero_memory.failures.language import Language
+from zero_memory.failures.log_reader import LogReader
 
 _NAMES = (
     "python.Python",
@@ -21,7 +21,7 @@ _NAMES = (
     "compilers.Compilers",
     "plain.Plain",  # takes whatever is left, so it stays last
 )
-LANGUAGES: tuple[type[Language], ...] = tuple(
+READERS: tuple[type[LogReader], ...] = tuple(
     getattr(import_module(f"{__name__}.{module}"), name)
     for module, name in (entry.split(".") for entry in _NAMES)
 )

@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import LogReading, PartialFailure, Pattern, frame_at
-from zero_memory.failures.language import Language
+from zero_memory.failures.log_reader import LogReader
 
 _FILE = r"((?:[A-Za-z]:)?[^\s:(]++)"
 _PLACED = (
@@ -30,7 +30,7 @@ _SYSTEM = Pattern(r"^/usr/(?:include|lib)|node_modules|-packages[/\\]")
 _EXCERPT_LINES = 12
 
 
-class Compilers(Language):
+class Compilers(LogReader):
     hints = ("error", "[ERROR] ", ".kt:", "referenced from", *_LINKER_WORDS)
 
     def __init__(self, log: LogReading) -> None:

@@ -3,8 +3,8 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, Pattern
-from zero_memory.failures.language import Language, Tally, labelled, lines_like
 from zero_memory.failures.languages.plain import named_error
+from zero_memory.failures.log_reader import LogReader, Tally, labelled, lines_like
 
 _FRAME = Pattern(
     r"at ([A-Z][^\s(]*+) ?\(([^():]*+)\)(?:\+\w+\(\))?(?: in (.+?):line \d+)?(?:<---)?$"
@@ -14,7 +14,7 @@ _RUNTIME = Pattern(r"(?:System|Xunit|NUnit|Microsoft\.VisualStudio)\.")
 _END = ("Passed ", "Skipped ", "Failed!", "Standard Output Messages:")
 
 
-class Dotnet(Language):
+class Dotnet(LogReader):
     hints = (":line ", "at System.", "at Microsoft.", "Error Message:", "Unhandled exception.")
     command = "dotnet test"
     passed_name = r"^ *Passed (?:[\w+]+\.)*?((?:\w+\.)?\w+)(?:\(.*\))? \[[^\]]*s\]$"

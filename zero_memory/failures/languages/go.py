@@ -4,7 +4,7 @@ import re
 from contextlib import suppress
 
 from zero_memory.failures.findings import LogReading, PartialFailure, Pattern, frame_at, indent
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like
 
 _VERDICT = Pattern(r"--- (FAIL|PASS|SKIP): (\S+)|=== (?:RUN|CONT|NAME) +(\S+)")
 _PLACE = Pattern(r"(\S+\.go):\d+(?: \+0x[0-9a-f]+.*)?$")
@@ -16,7 +16,7 @@ _DEPENDENCY = Pattern(r"/pkg/mod/|/vendor/|/(?:go|go-[\d.]+|libexec|x64)/src/[a-
 _EVENT = r'"Action":"[\w-]+","Package":'
 
 
-class Go(Language):
+class Go(LogReader):
     hints = (".go:", "--- FAIL", "panic: ", "fatal error: ")
     command = "go test"
     dry_run = r"\bgo test\b.* --?(?:list[ =]|count[ =]0\b)"

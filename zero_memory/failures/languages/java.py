@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, PartialFailure, Pattern, indent
-from zero_memory.failures.language import Language, Tally, lines_like
+from zero_memory.failures.log_reader import LogReader, Tally, lines_like
 
 _FRAME = Pattern(r"at (?:[\w.@-]*/)*+([\w$.<>]+)\(([\w$-]+\.\w+)?")
 _THROWN = Pattern(
@@ -36,7 +36,7 @@ _LIBRARY_JAR = Pattern(r"\[[\w.-]+-\d[\w.]*\.jar")
 _ENTRY = Pattern(r":main$|Tests?:")
 
 
-class Java(Language):
+class Java(LogReader):
     hints = ("at ", "Time elapsed", " FAILED", "Caused by: ")
     dry_run = r"\bmvnw?\b.* -D(?:skipTests|maven\.test\.skip)(?:=true)?(?: |$)"
     passed_name = r"^(\w+ > .+) PASSED$"

@@ -8,8 +8,8 @@ from zero_memory.failures.findings import (
     frame_at,
     indent,
 )
-from zero_memory.failures.language import Language
 from zero_memory.failures.languages.plain import named_error
+from zero_memory.failures.log_reader import LogReader
 
 _FRAME = Pattern(r"(?:at |❯ )?(?:async |new )?(?:(\S++).*? \(?)?(\S+):\d+:\d+\)?(?: \{|,)?$")
 _PLACELESS = Pattern(r"at .*\((?:<anonymous>|native|index \d+)\)(?: \{|,)?$|at <anonymous>$")
@@ -18,7 +18,7 @@ _SOURCE = Pattern(r"(?:> *)?\d* *\|(?: |$)")
 _FALSY = "The expression evaluated to a falsy value"
 
 
-class JavaScript(Language):
+class JavaScript(LogReader):
     hints = ("at ", "❯ ", "expect(", "[errors]")
 
     def __init__(self, log: LogReading) -> None:

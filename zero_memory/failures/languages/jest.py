@@ -1,13 +1,13 @@
 """Jest. Its frames and source excerpts are JavaScript's."""
 
 from zero_memory.failures.findings import Pattern
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like, total
 
 _NO_TEST = ("Console", "Validation ", "Deprecation ", "Cannot log after")
 _END = Pattern(r"(?:PASS|FAIL) +\S+(?: \(.*\))?$|Test Suites: |Summary of all failing tests")
 
 
-class Jest(Language):
+class Jest(LogReader):
     hints = ("● ",)
     command = "jest"
     passed_name = r"^ +[✓√] (?!\S+ > )(.+?)(?: \(\d+ ?m?s\))?$"

@@ -1,7 +1,7 @@
 """Mocha. A test's name is its full title, as `--grep` takes it."""
 
 from zero_memory.failures.findings import LogReading, Pattern, indent
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like, total
 
 _FAILING = Pattern(r"\d+ failing$")
 _HEADER = Pattern(r"(\d+)\) (.+)")
@@ -9,7 +9,7 @@ _HEADER = Pattern(r"(\d+)\) (.+)")
 _FIRST_INNER = 5
 
 
-class Mocha(Language):
+class Mocha(LogReader):
     hints = (" failing",)
     command = "_?mocha"
     dry_run = r"mocha\b.* --dry-run\b"

@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, Pattern, frame_at
-from zero_memory.failures.language import Language, Tally, lines_like
+from zero_memory.failures.log_reader import LogReader, Tally, lines_like
 
 _SANITIZER = Pattern(r"(?:ERROR|WARNING): (\w+Sanitizer: .+?)(?: \(pid=\d+\))?$")
 _UNDEFINED = Pattern(r"(\S+?):\d+:\d+: runtime error: (.+)")
@@ -26,7 +26,7 @@ _RUNTIME_FUNCTION = Pattern(r"__|_start$|std::|testing::|operator (?:new|delete)
 _DEPENDENCY = Pattern(r"/(?:_deps|third_party|vendor|external|\.conan2?|vcpkg\w*)/")
 
 
-class Native(Language):
+class Native(LogReader):
     hints = (
         "Sanitizer",
         "runtime error: ",

@@ -3,9 +3,9 @@
 import re
 
 from zero_memory.failures.findings import LogReading, Pattern, indent
-from zero_memory.failures.language import Language, Tally, lines_like
 from zero_memory.failures.languages.javascript import read_frame
 from zero_memory.failures.languages.plain import named_error
+from zero_memory.failures.log_reader import LogReader, Tally, lines_like
 
 _TAP = Pattern(r"not ok \d+ (- )?(.+?)( # (?:TODO|SKIP).*)?$")
 _SPEC = Pattern(r"✖ (?!failing tests|\d+ problems? \()(.+?)(?: \([\d.]+ms\))?( # .*)?$")
@@ -14,7 +14,7 @@ _PATH = rf"(?:(?:/|[A-Z]:\\).* )?{_FILE}"
 _KEY = Pattern(r"(\w+):(?: (.*))?$")
 
 
-class NodeTest(Language):
+class NodeTest(LogReader):
     hints = ("not ok ", "✖ ")
     command = r"node(?: -\S+)* --test"
     passed_name = r"^ *(?:ok \d+ - |✔ )(?!.*# (?:SKIP|TODO)|.*ms\) # )(.+?)(?: \([\d.]+ms\))?$"

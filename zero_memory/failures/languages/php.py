@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, Pattern, frame_at
-from zero_memory.failures.language import Language, ReportedCase, Tally, labelled, lines_like
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, labelled, lines_like
 
 _THROWN = Pattern(r"(?:\b(Uncaught)|^Next) (?:\w+\\)*+(\w+)(?:: (.*))? in (\S+):\d+$")
 _FATAL = Pattern(r"(?:Fatal|Parse) error: +(?!Uncaught)(.*) in (\S+) on line \d+$")
@@ -14,7 +14,7 @@ _END = Pattern(r"--$|FAILURES!|ERRORS!|There w(?:as|ere) \d+ (\w+)")
 _LIBRARY = Pattern(r"[/\\]vendor[/\\]|^phar:|/share/php/")
 
 
-class Php(Language):
+class Php(LogReader):
     hints = (".php",)
     command = "phpunit"
 

@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import PartialFailure, Pattern
-from zero_memory.failures.language import Language, Tally
+from zero_memory.failures.log_reader import LogReader, Tally
 
 _ERROR = Pattern(
     r"(?<![\w.$])(?:[\w$]++\.)*+((?:[A-Z][\w$]*)?(?:Error|Exception))(?: \[\w+\])?(?:: (.*)|$)"
@@ -31,7 +31,7 @@ _EMPTY_WORDS = Pattern(
 )
 
 
-class Plain(Language):
+class Plain(LogReader):
     hints = ("rror", "RROR", "xception", "atal", "ATAL", " at ", "●", "FAIL", "ailing", "✖", "Fail")
 
     def read(self, line: str, text: str) -> bool:

@@ -12,7 +12,7 @@ from zero_memory.failures.findings import (
     frame_at,
     indent,
 )
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like, total
 
 _FRAME = Pattern(r'File "([^"]+)", line \d+(?:, in (\S+)|$)|^(\S+\.py):\d+: in (\S+)')
 _ERROR = Pattern(r"((?:\w+\.|<locals>\.)*+[A-Za-z]\w*)(?:: (.*)|$)")
@@ -41,7 +41,7 @@ _TALLY = r"^(?:=+ )?((?:\d+ [a-z ]+(?:, )?){1,9}|no tests [a-z]+) in [\d.]+s"
 _DEEP = 10_000
 
 
-class Python(Language):
+class Python(LogReader):
     hints = (".py", 'File "', "E  ", "FAIL: ", "ERROR: ")
     command = "pytest|unittest"
     asked_listing = r"^PASSED \S+?\.py::.*|^(?>\S+?\.py::).* (?:PASSED|SKIPPED|XFAIL)\b.*"

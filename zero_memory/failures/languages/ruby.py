@@ -3,7 +3,7 @@
 import re
 
 from zero_memory.failures.findings import Frame, LogReading, Pattern, frame_at
-from zero_memory.failures.language import Language, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, Tally, lines_like, total
 
 _PLACE = r"(\S+?):\d+:in [`']([^']*)'"
 _UNCAUGHT = Pattern(rf"{_PLACE}: (.*) \((?:\w+::)*([A-Z]\w*)\)$")
@@ -16,7 +16,7 @@ _EXAMPLE = Pattern(r"\d+\) (.+)")
 _END = Pattern(r"Finished in |\d+ runs, |(?:bin/)?rails test ")
 
 
-class Ruby(Language):
+class Ruby(LogReader):
     hints = (".rb:", ":in `", ":in '")
     command = "rspec"
     dry_run = r"\brspec\b.* --dry-run\b"

@@ -1,7 +1,7 @@
 """Rust's panics and `cargo test`. What rustc says is read with the other compilers."""
 
 from zero_memory.failures.findings import LogReading, Pattern, frame_at
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like, total
 
 _FAILED = Pattern(
     r"test (\S+|\S+ - \S+)(?: \(line \d+\)| - should panic)? \.\.\. FAILED"
@@ -13,7 +13,7 @@ _BACKTRACE = Pattern(r"at \S+\.rs:\d+(?::\d+)?$|\d+: +(?:0x[0-9a-f]+ - )?<?\w+.*
 _END = ("note: ", "stack backtrace:", "failures:", "test result:", "error: ", "test ")
 
 
-class Rust(Language):
+class Rust(LogReader):
     hints = ("panicked at", " FAILED", " stdout ----", "FAIL [")
     command = "cargo test|cargo nextest run"
     passed_name = r"^test (\S+)(?: - should panic)? \.\.\. ok$"

@@ -1,7 +1,7 @@
 """Vitest. Its frames and source excerpts are JavaScript's."""
 
 from zero_memory.failures.findings import Pattern
-from zero_memory.failures.language import Language, ReportedCase, Tally, lines_like, total
+from zero_memory.failures.log_reader import LogReader, ReportedCase, Tally, lines_like, total
 
 # In a workspace, the project's name comes before the file's.
 _TEST = Pattern(r"FAIL +(?:\S+ +)??\S+ > (.+)")
@@ -9,7 +9,7 @@ _FILE = Pattern(r"FAIL +.* \[ .* \]$")
 _SCRIPT = Pattern(r"\.[cm]?[jt]sx?$")
 
 
-class Vitest(Language):
+class Vitest(LogReader):
     hints = ("⎯", "FAIL ")
     command = "vitest"
     passed_name = r"^ *✓ \S+ > (.+?)(?: \d+m?s)?$"

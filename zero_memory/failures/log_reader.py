@@ -25,7 +25,7 @@ class ReportedCase(NamedTuple):
     text: str
 
 
-class Language:
+class LogReader:
     """One instance reads one log."""
 
     hints: ClassVar[tuple[str, ...]] = ()
