@@ -84,3 +84,8 @@ def test_the_plugin_counts_unless_the_project_switches_it_off(repo, home, no_zer
     assert checked(repo)["claude-code"].scopes == ["plugin"]
     write(".claude/settings.local.json", '{"enabledPlugins": {"zero-memory@any": false}}')
     assert checked(repo) == {}
+
+
+def test_a_missing_git_is_reported(repo, tmp_path):
+    zero("mem", "save", "--title", "Orders are rounded", "--content", "Down.")
+    assert "Install git" in zero("doctor", env={"PATH": str(tmp_path)}).stderr

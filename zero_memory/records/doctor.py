@@ -8,7 +8,7 @@ from contextlib import closing, suppress
 from pathlib import Path
 
 from zero_memory import git
-from zero_memory.errors import UnreadableError
+from zero_memory.errors import GitError, UnreadableError
 from zero_memory.formats.document import CONFLICT_REMEDY
 from zero_memory.git import repository
 from zero_memory.model.record import Record
@@ -30,7 +30,7 @@ _README = "readme.md"
 
 
 def examine(catalog: Catalog) -> list[Problem]:
-    problems = []
+    problems, readable = [], []
     try:
         project = catalog.config.project
     except UnreadableError as error:
@@ -42,8 +42,16 @@ def examine(catalog: Catalog) -> list[Problem]:
         except UnreadableError as error:
             problems.append(Problem.of(error))
             continue
+        readable.append(store)
         problems += [*faults, *_misplaced(store), *_duplicate_topics(records, project)]
-    return problems + uncommitted_lines(catalog.shared, locate.project_root(catalog.shared.root))
+    try:
+        for store in readable:
+            for record_id in sorted(store.ids()):
+                problems += _fenced_conflicts(store, record_id)
+        problems += uncommitted_lines(catalog.shared, locate.project_root(catalog.shared.root))
+    except GitError as error:
+        catalog.feedback.warn(f"The checks that need git were not made. {error}")
+    return problems
 
 
 def fold_duplicate_topics(catalog: Catalog) -> None:
@@ -76,7 +84,6 @@ def _read_all(catalog: Catalog, store: Store) -> tuple[list[Record], list[Proble
         except UnreadableError as error:
             problems.append(Problem.of(error if error.path else error.at(store.cases / record_id)))
         problems += folder_problems(store, record_id, proof)
-        problems += _fenced_conflicts(store, record_id)
         for name, fault in undecodable(store, record_id):
             problems.append(Problem.of(in_store(fault, store.path(record_id, name))))
     return records, list(dict.fromkeys(problems))

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from zero_memory.config import StoreConfig
-from zero_memory.errors import ConflictError, StoreError
+from zero_memory.errors import ConflictError, GitError, StoreError
 from zero_memory.git import repository
 from zero_memory.model.record import Record
 from zero_memory.model.results import Action, Saved
@@ -167,8 +167,8 @@ class Transaction:
         from zero_memory.store.commit import CommitError, commit_files
 
         store = self.store
-        is_detached = repository.is_detached(store.root)
         try:
+            is_detached = repository.is_detached(store.root)
             if is_detached and not is_asked_for:
                 raise CommitError(
                     "HEAD is on no branch, as in a rebase or a bisect. Commit the files once it is."
@@ -179,7 +179,7 @@ class Transaction:
                 )
             if is_detached and self.committed:
                 self.warnings.append("Committed on no branch. `git switch -c NAME` keeps it.")
-        except CommitError as error:
+        except (CommitError, GitError) as error:
             self.warnings.append(f"Saved, but not committed: {error}")
 
     def _touch(self, record_id: str, relative: str) -> Path:

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterable
 from pathlib import Path
 
-from zero_memory.errors import InvalidInputError, StoreError
+from zero_memory.errors import GitError, InvalidInputError, StoreError
 from zero_memory.git.repository import common_git_folder, git_root, origin_url
 from zero_memory.model.vocabulary import STORE_NAME as STORE_NAME
 
@@ -66,6 +66,9 @@ def project_name(store: Path) -> str:
     root = git_root(store)
     if root is None:
         return (store.parent.name if store.name == STORE_NAME else store.name) or "default"
-    common = common_git_folder(root)
-    name = origin_url(root).rstrip("/\\").removesuffix(".git").rstrip("/\\")
+    try:
+        common, url = common_git_folder(root), origin_url(root)
+    except GitError:
+        return root.name  # records can be saved and read without git
+    name = url.rstrip("/\\").removesuffix(".git").rstrip("/\\")
     return re.split(r"[/\\:]", name)[-1] or (common.parent if common.name == ".git" else root).name

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from zero_memory import git
-from zero_memory.errors import BusyError, InvalidInputError
+from zero_memory.errors import BusyError, GitError, InvalidInputError
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog
 from zero_memory.limits import RECORD_BYTES
@@ -29,7 +29,8 @@ def note_start(memory: Memory, log: SessionLog) -> None:
     """Where `HEAD` was when the session first came to this worktree."""
     tree = log.name_for(str(memory.project_root))
     if log.is_first(f"start {tree}"):
-        log.add(f"head {tree}", git.head_commit(memory.project_root))
+        with suppress(GitError):  # then no commit is captured, and the rest of memory still works
+            log.add(f"head {tree}", git.head_commit(memory.project_root))
         log.forget_old_sessions()
 
 
