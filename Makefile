@@ -2,8 +2,6 @@ PYTHON ?= python3
 VENV ?= .venv
 BIN := $(VENV)/bin
 HOSTS_DIR ?= .hosts
-# The commit against which `make bench` measures.
-RELEASE ?= 59c2493
 
 .PHONY: install test test-long test-hosts soak lint format demo docs bench bench-fixes bench-losses bench-rewrites bench-seen-before bench-verify wheel
 
@@ -65,13 +63,9 @@ docs: install
 	$(BIN)/python docs/generate_reference.py
 
 # DATA is a folder of bug reports: see docs/benchmarks.md. PARTS picks some of the benchmarks.
-bench: $(VENV)/.extra-bench $(VENV)/release-$(RELEASE)/bin/zero
+bench: $(VENV)/.extra-bench
 	@test -d "$(DATA)" || { echo "Name the data's folder: make bench DATA=path" >&2; exit 2; }
-	RELEASE_ZERO="$(VENV)/release-$(RELEASE)/bin/zero" $(BIN)/python -m benchmarks "$(DATA)" $(PARTS)
-
-$(VENV)/release-%/bin/zero:
-	$(PYTHON) -m venv $(VENV)/release-$*
-	$(VENV)/release-$*/bin/python -m pip install --quiet "git+file://$(CURDIR)@$*"
+	$(BIN)/python -m benchmarks "$(DATA)" $(PARTS)
 
 # REPOS are paths of git repositories. OPTIONS are those of `python -m benchmarks.fixes --help`.
 bench-fixes: install

@@ -35,8 +35,9 @@ if TYPE_CHECKING:
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
     from zero_memory.model.record import Fields, Record
-    from zero_memory.model.results import CaptureReport, Problem, Restored, Saved, Similar, Undo
+    from zero_memory.model.results import CaptureReport, Problem, Restored, Saved, Similar
     from zero_memory.model.review import Review
+    from zero_memory.model.vocabulary import Undo
     from zero_memory.model.work import Session
     from zero_memory.proof.proving import Progress
     from zero_memory.proof.verifying import Ask

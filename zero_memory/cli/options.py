@@ -11,7 +11,7 @@ import click
 from zero_memory.errors import LimitError, StoreError
 from zero_memory.limits import MIB, RECORD_BYTES
 from zero_memory.model.filters import FILTER_PARAMETERS
-from zero_memory.model.settable import BY_ARGUMENT, ON_SAVE, ON_UPDATE, Parameter
+from zero_memory.model.settable import FILES, ON_SAVE, ON_UPDATE, SCOPE, TYPE, Parameter
 from zero_memory.text.encoding import decode
 
 if TYPE_CHECKING:
@@ -72,9 +72,7 @@ def option_for(parameter: Parameter) -> Callable[[F], F]:
     return click.option(f"--{parameter.flag}", parameter.argument, help=parameter.help, **settings)
 
 
-type_option, scope_option, file_option = (
-    option_for(BY_ARGUMENT[name].parameter) for name in ("type", "scope", "files")
-)
+type_option, scope_option, file_option = map(option_for, (TYPE, SCOPE, FILES))
 save_options = together(*map(option_for, ON_SAVE))
 update_options = together(*map(option_for, ON_UPDATE))
 filter_options = together(*map(option_for, FILTER_PARAMETERS.values()))

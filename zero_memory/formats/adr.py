@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from zero_memory.formats.adr_status import read_status
 from zero_memory.formats.document import Document
-from zero_memory.model.record import Fields, Record
+from zero_memory.model.record import Fields
 from zero_memory.model.vocabulary import squeeze, topic_key
 from zero_memory.text import dates, markdown
 
@@ -125,32 +125,6 @@ def read_adr(data: bytes, path: str, parsed: Document | None = None) -> tuple[Fi
             day[0] if (day := _DAY.match(said)) and ":" not in said else said
         )
     return fields, text
-
-
-def is_first_reading(record: Record, data: bytes) -> bool:
-    """Whether it is as the first release captured this file. That left no digest to tell by."""
-    document = Document.parse(data)
-    header, text = document.header.fields, document.content.strip()
-    title = str(header.get("title") or markdown.first_heading(text))
-    title = re.sub(r"(?i)^(?:\[?ADR[- ]?\d+\]?[.:]?|\d+[.:])\s*(?:[-–—]\s+)?", "", title)
-    text = text.partition("\n")[2].strip() if text.startswith("# ") else text
-    listed = re.search(r"(?im)^[*\- ]{0,4}Status\**:\** *(.+)", text)
-    said = str(header.get("status") or markdown.section(text, "Status") or (listed and listed[1]))
-    known = r"\b(proposed|draft|accepted|rejected|deprecated|superseded)\b"
-    words = re.findall(known, said.lower().replace("superc", "supers"))
-    status = "superseded" if "superseded" in words else next(iter(words), "")
-    title = title or PurePosixPath(record.text("source").removeprefix("adr:")).stem
-    return (record.type, record.text("status")) == ("decision", status) and all(
-        _is_redaction_of(stored, whole)
-        for stored, whole in ((record.title, title), (record.content, text))
-    )
-
-
-def _is_redaction_of(stored: str, whole: str) -> bool:
-    pieces = stored.split("[REDACTED]")
-    if len(pieces) == 1:
-        return stored == whole
-    return whole.startswith(pieces[0]) and all(piece in whole for piece in pieces)
 
 
 def _parts(text: str) -> list[_Part]:

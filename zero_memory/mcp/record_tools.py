@@ -8,9 +8,8 @@ from zero_memory.mcp.results import MOST_HITS, compact, hit_results, results, ta
 from zero_memory.memory import Memory
 from zero_memory.model.filters import FILTER_PARAMETERS
 from zero_memory.model.record import Fields, Record
-from zero_memory.model.results import Undo
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
-from zero_memory.model.vocabulary import PERSONAL, meant_type, nearest_type
+from zero_memory.model.vocabulary import PERSONAL, Undo, meant_type, nearest_type
 from zero_memory.text.markdown import one_line
 
 SOURCE = "mcp"

@@ -7,13 +7,13 @@ from typing import Literal, NamedTuple
 from zero_memory.errors import UnreadableError
 from zero_memory.model.hits import Hit
 from zero_memory.model.record import Fields, Record
+from zero_memory.model.vocabulary import Undo
 from zero_memory.model.work import CODE_CHANGE
 from zero_memory.text.encoding import EncodingError
 
 Action = Literal[
     "created", "updated", "unchanged", "deleted", "purged", "restored", "merged", "retired"
 ]
-Undo = Literal["delete", "merge", "retire"]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""What a caller can set on a record. The CLI, MCP, HTTP and the writer all read this table."""
+"""What a caller can set on a record. The CLI, MCP and HTTP all read this table."""
 
 from typing import NamedTuple
 
@@ -23,82 +23,38 @@ class Parameter(NamedTuple):
     """Values for the shell to complete. Others are taken too."""
 
 
-class Settable(NamedTuple):
-    parameter: Parameter
-    key: str | None
-    """The front matter key that it sets. The few without one are handled by name."""
-    on_save: bool = True
-    on_update: bool = True
-
-
 TYPE_HELP = f"One of {', '.join(TYPES)}; convention means pattern."
 SCOPE_HELP = "Personal records stay out of the repository."
-SETTABLE = (
-    Settable(Parameter("title", "title", "title", "What it is about, in one line."), "title"),
-    Settable(Parameter("type", "type", "type", TYPE_HELP, suggestions=TYPES), "type"),
-    Settable(
-        Parameter(
-            "content", "content", "content", "The text, in markdown; - reads stdin.", "TEXT|-"
-        ),
-        None,
-    ),
-    Settable(
-        Parameter(
-            "topic",
-            "topic",
-            "topic_key",
-            "A key with one current record, such as config/ports.",
-            "KEY",
-        ),
-        "topic_key",
-    ),
-    Settable(
-        Parameter("project", "project", "project", "Default: the store's project."), "project"
-    ),
-    Settable(Parameter("scope", "scope", "scope", SCOPE_HELP, choices=SCOPES), None),
-    Settable(Parameter("tags", "tag", "tags", "Add a tag. Repeatable.", is_list=True), "tags"),
-    Settable(
-        Parameter(
-            "files",
-            "file",
-            "files",
-            "A file that it concerns. Repeatable.",
-            is_list=True,
-            is_path=True,
-        ),
-        None,
-    ),
-    Settable(
-        Parameter("session", "session", "session_id", "The session that it comes from.", "ID"),
-        "session_id",
-        on_update=False,
-    ),
-    Settable(
-        Parameter("drop_tags", "drop-tag", "drop_tags", "Remove a tag. Repeatable.", is_list=True),
-        None,
-        on_save=False,
-    ),
-    Settable(
-        Parameter(
-            "root_cause",
-            "root-cause",
-            "root_cause",
-            "Correct the root cause, and leave the other text.",
-        ),
-        "root_cause",
-        on_save=False,
-    ),
-    Settable(
-        Parameter("fix", "fix", "fix", "Correct the fix, and leave the other text."),
-        "fix_summary",
-        on_save=False,
-    ),
-    Settable(
-        Parameter("outcome", "outcome", "outcome", "Correct the outcome.", suggestions=OUTCOMES),
-        "outcome",
-        on_save=False,
-    ),
+TYPE = Parameter("type", "type", "type", TYPE_HELP, suggestions=TYPES)
+SCOPE = Parameter("scope", "scope", "scope", SCOPE_HELP, choices=SCOPES)
+FILES = Parameter(
+    "files", "file", "files", "A file that it concerns. Repeatable.", is_list=True, is_path=True
 )
-BY_ARGUMENT = {each.parameter.argument: each for each in SETTABLE}
-ON_SAVE = tuple(each.parameter for each in SETTABLE if each.on_save)
-ON_UPDATE = tuple(each.parameter for each in SETTABLE if each.on_update)
+_ALWAYS = (
+    Parameter("title", "title", "title", "What it is about, in one line."),
+    TYPE,
+    Parameter("content", "content", "content", "The text, in markdown; - reads stdin.", "TEXT|-"),
+    Parameter(
+        "topic", "topic", "topic_key", "A key with one current record, such as config/ports.", "KEY"
+    ),
+    Parameter("project", "project", "project", "Default: the store's project."),
+    SCOPE,
+    Parameter("tags", "tag", "tags", "Add a tag. Repeatable.", is_list=True),
+    FILES,
+)
+ON_SAVE = (
+    *_ALWAYS,
+    Parameter("session", "session", "session_id", "The session that it comes from.", "ID"),
+)
+ON_UPDATE = (
+    *_ALWAYS,
+    Parameter("drop_tags", "drop-tag", "drop_tags", "Remove a tag. Repeatable.", is_list=True),
+    Parameter(
+        "root_cause",
+        "root-cause",
+        "root_cause",
+        "Correct the root cause, and leave the other text.",,
+    ),
+    Parameter("fix", "fix", "fix", "Correct the fix, and leave the other text."),
+    Parameter("outcome", "outcome", "outcome", "Correct the outcome.", suggestions=OUTCOMES),
+)

@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Iterable, Mapping
+from typing import Literal
 
 from zero_memory.errors import InvalidInputError
+
+Undo = Literal["delete", "merge", "retire"]
 
 TYPES = (
     "decision",

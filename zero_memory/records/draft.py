@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Mapping
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from zero_memory.errors import InvalidInputError, LimitError
+from zero_memory.errors import GitError, InvalidInputError, LimitError
 from zero_memory.limits import RECORD_BYTES
 from zero_memory.model import vocabulary
 from zero_memory.model.filters import OneOrMany, many
 from zero_memory.model.record import Fields, Record, is_empty
-from zero_memory.model.settable import BY_ARGUMENT
 from zero_memory.store import locate, project_files
 
 _LABEL_LENGTH = 500
@@ -40,17 +40,6 @@ class Draft(NamedTuple):
         if not 0 < len(vocabulary.topic_key(fields.get("topic_key", "none"))) <= _LABEL_LENGTH:
             raise InvalidInputError("A topic is a short key, such as architecture/auth-model.")
         return cls(fields, content, many(drop_tags))
-
-    @classmethod
-    def from_arguments(cls, store: Path, given: Mapping[str, Any], **others: Any) -> "Draft":
-        """From those of `Memory.save` or `Memory.update`. The `others` are front matter keys."""
-        fields = {
-            key: many(given[argument]) if parameter.is_list else given[argument]
-            for argument, (parameter, key, *_) in BY_ARGUMENT.items()
-            if key and argument in given
-        }
-        fields |= others | file_fields(given["files"], store)
-        return cls.of(given["content"], given.get("drop_tags", ()), **fields)
 
     def changes_to(self, record: Record) -> Fields:
         """The keys in which `record` differs. Tags and files are added to those that it has."""
@@ -90,8 +79,7 @@ def file_fields(files: OneOrMany, store: Path) -> Fields:
 
     root = locate.project_root(store)
     relative = locate.as_records_name(names, store)
-    return {
-        "files": relative,
-        "commit": head_commit(root),
-        "file_digests": project_files.file_digests(root, relative),
-    }
+    fields: Fields = {"files": relative}
+    with suppress(GitError):  # the digests alone show whether the files have changed
+        fields["commit"] = head_commit(root)
+    return fields | {"file_digests": project_files.file_digests(root, relative)}

@@ -19,7 +19,8 @@ from zero_memory.model.record import (
     Record,
     short_id,
 )
-from zero_memory.model.results import Restored, Saved, Undo
+from zero_memory.model.results import Restored, Saved
+from zero_memory.model.vocabulary import Undo
 from zero_memory.records import deleting, lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.draft import check_text

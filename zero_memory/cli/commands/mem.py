@@ -10,7 +10,7 @@ from zero_memory.cli.command_classes import OrderedGroup
 from zero_memory.cli.output import plain, print_json, print_results, say, styled
 from zero_memory.cli.views import print_hits, print_record, print_saved, rows
 from zero_memory.model.record import short_id
-from zero_memory.model.results import Undo
+from zero_memory.model.vocabulary import Undo
 
 _STATES = {"delete": "deleted", "merge": "merged", "retire": "retired"}
 
