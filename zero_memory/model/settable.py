@@ -53,7 +53,7 @@ ON_UPDATE = (
         "root_cause",
         "root-cause",
         "root_cause",
-        "Correct the root cause, and leave the other text.",,
+        "Correct the root cause, and leave the other text.",
     ),
     Parameter("fix", "fix", "fix", "Correct the fix, and leave the other text."),
     Parameter("outcome", "outcome", "outcome", "Correct the outcome.", suggestions=OUTCOMES),
