@@ -89,3 +89,12 @@ def test_the_plugin_counts_unless_the_project_switches_it_off(repo, home, no_zer
 def test_a_missing_git_is_reported(repo, tmp_path):
     zero("mem", "save", "--title", "Orders are rounded", "--content", "Down.")
     assert "Install git" in zero("doctor", env={"PATH": str(tmp_path)}).stderr
+
+
+def test_a_session_gets_its_pack_without_git(repo, tmp_path):
+    no_git = {"PATH": str(tmp_path)}
+    write("cart.py", "total = 0\n")
+    saving = ("--title", "Orders are rounded", "--content", "Down.", "--file", "cart.py")
+    assert "not committed" in zero("mem", "save", *saving, "--commit", env=no_git).stderr
+    event = json.dumps({"hook_event_name": "SessionStart", "session_id": "a"})
+    assert "Orders are rounded" in zero("hook", stdin=event, env=no_git).stdout

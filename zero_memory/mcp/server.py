@@ -24,7 +24,7 @@ from mcp.types import (
 )
 
 from zero_memory import __version__
-from zero_memory.errors import ZeroMemoryError
+from zero_memory.errors import GitError, ZeroMemoryError
 from zero_memory.git.repository import common_git_folder, git_root
 from zero_memory.mcp.fix_tools import FixTools
 from zero_memory.mcp.record_tools import RecordTools, ReviewTools
@@ -88,7 +88,9 @@ class _FollowingServer(_TerseServer):
         super().__init__("zero", **_SETTINGS)
         self._open_at, self._folder = open_at, Path.cwd().resolve()
         self._tree = git_root(self._folder)
-        self._repository = self._tree and common_git_folder(self._tree)
+        self._repository = None
+        with suppress(GitError):  # without git there are no worktrees to follow
+            self._repository = self._tree and common_git_folder(self._tree)
         self._servers = {self._folder: build_server(memory)}
         _offer_tools(self, memory)
 

@@ -237,9 +237,12 @@ class Finder:
 
     def _since_then(self, record: Record) -> str:
         """A fix that is in place is the usual thing, and not worth a context pack's tokens."""
-        fix = self.statuses([record])[0]
-        if fix.state == "unknown":
-            return drift(self._catalog.changed_files(record))
+        try:
+            fix = self.statuses([record])[0]
+            if fix.state == "unknown":
+                return drift(self._catalog.changed_files(record))
+        except GitError:
+            return "not known, because git could not be asked"
         return "" if fix.state == "in-place" else fix.sentence
 
     def _with_meaning(self, request: SearchRequest) -> SearchRequest:

@@ -2,9 +2,10 @@
 
 import json
 import os
+from contextlib import suppress
 from pathlib import Path
 
-from zero_memory.errors import BusyError
+from zero_memory.errors import BusyError, GitError
 from zero_memory.git.repository import git_root
 from zero_memory.integrations.hooks import events, notices, session_capture, transcript
 from zero_memory.integrations.hooks.events import HookEvent
@@ -67,7 +68,8 @@ def _respond(memory: Memory, log: SessionLog, event: HookEvent, folder: Path) ->
     session_capture.note_start(memory, log)
     if event.kind == events.START:
         pack = notices.context_pack(memory, log)
-        memory.catch_up()
+        with suppress(GitError):  # the pack is worth having without git's history
+            memory.catch_up()
         return pack
     if event.kind == events.PROMPT:
         session_capture.hear_user(memory, log, event)
