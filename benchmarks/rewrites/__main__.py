@@ -63,7 +63,9 @@ def _load(file: Path) -> list[Case]:
     try:
         return cases.load(file)
     except (ValueError, KeyError, TypeError):
-        raise click.ClickException(f"{file} was not written by `make`.") from None
+        raise click.ClickException(
+            f"{file} is not a file of cases. The `make` command writes one."
+        ) from None
 
 
 def _sampled(found: list[Case], size: int | None, seed: int) -> Iterator[Case]:
