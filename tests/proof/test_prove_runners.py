@@ -272,3 +272,25 @@ def test_any_other_command_is_run_whole():
 
     write({"cart.sh": broken})
     assert statuses(1) == {result["id"]: "regressed"}
+
+
+@pytest.mark.parametrize("runner", runners(*PROJECTS))
+def test_a_check_runs_the_test_that_a_harmful_change_deletes(runner):
+    project = PROJECTS[runner]
+    for name in project.needs:
+        provide(name)
+    commit("Start", dict(project.files) | state(project, False, False, 1))
+    commit("Fix negative totals", state(project, True, False, 2))
+    parcel = commit("Fix postage for empty parcels", state(project, True, True, 3))
+
+    def check(condition, tests, code):
+        guard = project.guards[1].replace("weight === 0", "weight == 0")
+        guards = (project.guards[0], guard.replace("weight == 0", condition))
+        write(state(project._replace(guards=guards), True, True, tests))
+        done = zero("check", "--json", "--run", "--", *project.command, code=code)
+        report = json.loads(done.stdout)
+        [ran] = report["ran"]
+        return ran["result"], ran["version"], [fix["commit"] for fix in report["results"]]
+
+    assert check("weight < 1", 3, code=0) == ("passed", "current", [])
+    assert check("weight < 0", 2, code=1) == ("failed", "base", [parcel])
