@@ -52,12 +52,15 @@ class StoreConfig(NamedTuple):
             raise error.at(path) from None
 
     def render(self) -> str:
+        history = "" if self.history else "history = false  # leave git's history out of memory\n"
+        command = json.dumps(self.test_command, ensure_ascii=False)
         return (
             f"format = {FORMAT}\n"
             f"project = {json.dumps(self.project, ensure_ascii=False)}\n"
             f'language = "{self.language}"  # how search stems words\n'
             f"auto_commit = {str(self.auto_commit).lower()}  # commit each write to git\n"
-        ) + ("" if self.history else "history = false  # leave git's history out of memory\n")
+            f"{history}"
+        ) + (f"test_command = {command}\n" if self.test_command else "")
 
 
 class UserConfig(NamedTuple):

@@ -216,3 +216,18 @@ def test_a_fix_may_be_broken_on_purpose(fix):
     write({"cart.py": HARMFUL})
     report = check("--allow", fix[:8])
     assert [each["state"] for each in report["intended"]] == ["broken"]
+
+
+def test_a_test_that_the_runner_refuses_keeps_no_other_from_running(repo):
+    commit("Start", {"cart.py": BROKEN})
+    mixin = "\n\nclass Shared:\n    def test_shared(self):\n        pass\n"
+    commit(TITLE, {"cart.py": FIXED, "test_cart.py": GUARD + mixin})
+    write({"cart.py": HARMFUL})
+    assert [result for _, result, _ in results(check(code=1))] == ["failed", "not-run"]
+
+
+def test_the_base_has_untracked_data_but_no_untracked_code(fix):
+    commit("Read the rates", {"conftest.py": "open('rates.csv').close()\n"})
+    write({"rates.csv": "", "cart.py": HARMFUL, "pytest.py": "raise SystemExit(7)\n"})
+    git("add", "cart.py")
+    assert results(check("--staged", code=1)) == [(TEST, "failed", "current")]

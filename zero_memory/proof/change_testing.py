@@ -2,8 +2,8 @@
 
 import re
 import shlex
-from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from collections.abc import Callable
+from contextlib import ExitStack
 from functools import cached_property, partial
 from itertools import groupby
 from typing import NamedTuple
@@ -22,6 +22,7 @@ from zero_memory.proof.runners import Test, listing_command, listing_environment
 from zero_memory.proof.scratch import Scratch
 from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import project_files
+from zero_memory.syntax.roles import can_hold_a_fix, can_hold_tests
 from zero_memory.system.lock import locked
 from zero_memory.system.process import Finished, run_command
 
@@ -81,8 +82,7 @@ class ChangeTester:
         if any(self._tests.is_altered(t) and passed[t].version != "base" for t in passed):
             return False
         files = self._tests.new_files_with_old_tests(list(passed)) | {fix.file: _NONSENSE}
-        with self._copy_with(files) as start:
-            return self._run(list(passed), start).has_failed
+        return self._run(list(passed), partial(self._start_in_copy, files)).has_failed
 
     def _result(self, test: Test, now: _Seen, base: _Seen | None, is_current: bool) -> TestResult:
         result = TestResult(name_of(test), "not-run", "current" if is_current else "base")
@@ -95,11 +95,16 @@ class ChangeTester:
         return result._replace(result="failed-unjudged", detail=now.detail)
 
     def _as_changed(self, tests: list[Test]) -> dict[Test, _Seen]:
-        root, sides = self._known.root, self._comparison.sides
-        commits = [self._comparison.tip] if self._comparison.is_committed else []
-        if tests and sides and (git.differing_files(root, *commits) or git.untracked_files(root)):
+        if tests and self._comparison.sides and self._work_tree_differs():
             return self._in_copy(tests, self._tests.new_files())
         return self._observe(tests, self._start_in_place)
+
+    def _work_tree_differs(self) -> bool:
+        """From the staged or committed code that is checked."""
+        root = self._known.root
+        commits = [self._comparison.tip] if self._comparison.is_committed else []
+        has_new_code = any(map(self._is_source, git.untracked_files(root)))
+        return has_new_code or bool(git.differing_files(root, *commits))
 
     def _start_in_place(self, arguments: list[str]) -> Finished:
         root, environment = self._known.root, listing_environment()
@@ -110,26 +115,28 @@ class ChangeTester:
         return run_command(as_run(arguments, root), folder, None, self._timeout, environment)
 
     def _in_copy(self, tests: list[Test], files: Files) -> dict[Test, _Seen]:
-        if not tests:
-            return {}
-        with self._copy_with(files) as start:
-            return self._observe(tests, start)
+        return self._observe(tests, partial(self._start_in_copy, files))
 
-    @contextmanager
-    def _copy_with(self, files: Files) -> Iterator[Callable[[list[str]], Finished]]:
-        scratch = self._scratch
-        with scratch.edited({name: data or b"" for name, data in files.items()}):
-            for path in (scratch.path / name for name in files if files[name] is None):
-                if path.resolve() == path and path.is_file():
-                    path.unlink()
-            yield partial(scratch.run, folder=self._command.folder, timeout=self._timeout)
+    def _start_in_copy(self, files: Files, arguments: list[str]) -> Finished:
+        with self._scratch.edited(files):
+            return self._scratch.run(arguments, self._command.folder, self._timeout)
 
     @cached_property
     def _scratch(self) -> Scratch:
         cache = self._known.catalog.shared.cache / "check"
         cache.mkdir(exist_ok=True)
         self._stack.enter_context(locked(cache / "lock"))
-        return self._stack.enter_context(Scratch.of(self._known.root, self._comparison.base, cache))
+        root, base = self._known.root, self._comparison.base
+        scratch = self._stack.enter_context(Scratch.of(root, base, cache))
+        for name in git.untracked_files(root):
+            if not self._is_source(name):
+                scratch.bring(name)
+        return scratch
+
+    def _is_source(self, name: str) -> bool:
+        """Other untracked files, such as data or a link to packages, serve both sides alike."""
+        is_code = can_hold_a_fix(name) or can_hold_tests(name)
+        return is_code and not (self._known.root / name).is_symlink()
 
     def _observe(
         self, tests: list[Test], start: Callable[[list[str]], Finished]
@@ -141,8 +148,8 @@ class ChangeTester:
         seen = {test: _seen_in(run, test) for test in tests}
         silent = [test for test in tests if not (seen[test].passed or seen[test].failed)]
         if self._runner and run.has_failed:
-            files = [list(group) for _, group in groupby(sorted(silent), lambda test: test.file)]
-            for group in [silent] if len(silent) < len(tests) else files:
+            groups = [silent] if len(silent) < len(tests) else _apart(silent, run.finished.log)
+            for group in groups:
                 if len(group) < len(tests):
                     seen |= self._observe(group, start)
         return seen
@@ -158,6 +165,13 @@ class ChangeTester:
         except CannotRunError as error:
             finished = Finished(error.exit_code, str(error), 0)
         return Run(arguments, finished, self._own)
+
+
+def _apart(tests: list[Test], log: str) -> list[list[Test]]:
+    """When none ran: each file's tests, or of one file's those that the runner did not refuse."""
+    files = [list(group) for _, group in groupby(sorted(tests), lambda test: test.file)]
+    words = set(re.findall(r"\w+", log))
+    return files if len(files) > 1 else [[test for test in tests if test.name not in words]]
 
 
 def _seen_in(run: Run, test: Test) -> _Seen:

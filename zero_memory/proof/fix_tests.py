@@ -3,7 +3,6 @@
 import re
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
 
 from zero_memory import git
 from zero_memory.fixes.comparison import Comparison, change_in
@@ -11,7 +10,7 @@ from zero_memory.fixes.known import KnownFixes
 from zero_memory.fixes.trees import GitTree
 from zero_memory.matching.trees import Tree
 from zero_memory.model.fixes import CheckReport, Finding
-from zero_memory.proof.locating import Locator, _may_hold_tests
+from zero_memory.proof.locating import Locator
 from zero_memory.proof.runners import Test
 from zero_memory.syntax.roles import Role, role_of
 from zero_memory.syntax.source import short_name
@@ -64,9 +63,8 @@ class FixTests:
         """What turns the base into the changed code."""
         if self._comparison.sides:
             side = self._comparison.tip if self._comparison.is_committed else ":0"
-            return {path: self._stored(side, path) for path in self._change.paths}
-        root = self._known.root
-        paths = {name: root / name for name in [*self._change.paths, *git.untracked_files(root)]}
+            return {path: self._known.blobs.read(f"{side}:{path}") for path in self._change.paths}
+        paths = {name: self._known.root / name for name in self._change.paths}
         return {name: path.read_bytes() if path.is_file() else None for name, path in paths.items()}
 
     def new_files_with_old_tests(self, tests: list[Test]) -> Files:
@@ -129,26 +127,17 @@ class FixTests:
 
     @cached_property
     def _base_locator(self) -> Locator:
-        return _TreeLocator(self._change.before, self._known.root, self._files)
+        return Locator(self._change.before, self._known.root, self._files)
 
     @cached_property
     def _new_locator(self) -> Locator:
-        return _TreeLocator(self._change.after, self._known.root, self._files)
+        return Locator(self._change.after, self._known.root, self._files)
 
     @cached_property
     def _files(self) -> list[str]:
         """Those of either side."""
         listing = ("ls-tree", "-r", "--name-only", "-z", self._comparison.base)
         return sorted({*git.names(self._known.root, *listing), *self._change.paths})
-
-    def _stored(self, side: str, path: str) -> bytes | None:
-        return self._known.blobs.read(f"{side}:{path}")
-
-
-class _TreeLocator(Locator):
-    def __init__(self, tree: Tree, root: Path, files: list[str]) -> None:
-        super().__init__(tree, root)
-        self._files = list(filter(_may_hold_tests, files))
 
 
 def _is_for_tests(path: str) -> bool:

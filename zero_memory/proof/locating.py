@@ -23,13 +23,16 @@ _WORDS_OF_TITLE = 3
 
 
 class Locator:
-    def __init__(self, tree: Tree, root: Path) -> None:
+    def __init__(self, tree: Tree, root: Path, files: Iterable[str] = ()) -> None:
+        """`files` are the tree's, if it is not the work tree."""
         self._tree = tree
         self._root = root
+        self._given = files
 
     @cached_property
     def _files(self) -> list[str]:
-        return list(filter(_may_hold_tests, git.project_files(self._root)))
+        files = self._given or git.project_files(self._root)
+        return [path for path in files if _may_hold_tests(path)]
 
     def find(self, name: str, then: Tree | None = None) -> list[Test]:
         """Nothing if it is gone. A namesake that another file had `then` is another test."""

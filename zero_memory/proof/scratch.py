@@ -78,15 +78,18 @@ class Scratch:
         return finished._replace(log=self._relocator.restored(finished.log))
 
     @contextmanager
-    def edited(self, files: Mapping[str, bytes]) -> Iterator[None]:
-        """Replace or add files for a while. Links and folders stay as they are."""
+    def edited(self, files: Mapping[str, bytes | None]) -> Iterator[None]:
+        """Replace, add or (with None) remove files for a while. Links and folders stay."""
         paths = {self.path / name: data for name, data in files.items()}
         paths = {p: data for p, data in paths.items() if p.resolve() == p and not p.is_dir()}
         before = {path: path.read_bytes() for path in paths if path.exists()}
         try:
             for path, data in paths.items():
-                path.parent.mkdir(parents=True, exist_ok=True)
-                path.write_bytes(data)
+                if data is None:
+                    path.unlink(missing_ok=True)
+                else:
+                    path.parent.mkdir(parents=True, exist_ok=True)
+                    path.write_bytes(data)
             yield
         finally:
             for path in paths:
@@ -94,6 +97,10 @@ class Scratch:
                     path.write_bytes(before[path])
                 else:
                     path.unlink(missing_ok=True)
+
+    def bring(self, name: str) -> None:
+        """Add a file or a link that git neither tracks nor ignores."""
+        self._relocator.bring(self._root / name)
 
     def import_from_here(self, files: Sequence[str]) -> bool:
         """Put the packages of these files before an installed copy. False if they are already."""
