@@ -189,9 +189,12 @@ def test_an_agent_finds_a_fix_and_is_told_when_it_undoes_it(repo, fix):
         assert (reason["id"], reason["state"]) == (fix, "in-place")
         well = agent.call("check")
         assert (well["results"], well["complete"], "advice" in well) == ([], True, False)
+        (repo / "cart.py").write_text(REWRITTEN)
+        unsure = agent.call("check")
+        assert (unsure["not_judged"], "--run" in unsure["advice"]) == (1, True)
         undo(repo)
-        told = agent.call("check")
-        assert (titles(told["results"]), "Undoes-Fix" in told["advice"]) == ([TITLE], True)
+        said = agent.call("check")
+        assert (titles(said["results"]), "Undoes-Fix" in said["advice"]) == ([TITLE], True)
         assert "nowhere" in agent.attempt("check", base="nowhere").content[0].text
 
 

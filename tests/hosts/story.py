@@ -21,7 +21,7 @@ RETELLING = "Decision: the retold conversation\n\nPlease remember that compactio
 PACK = "# Project memory: shop"
 KNOWN = "records that match this failure"
 RACE = "Concurrent token refresh"
-UNDID = "This edit has undone an earlier fix"
+UNDID = "This edit has undone or broken an earlier fix"
 # Only the exit code says that these fail. Gemini asks a person before it runs a `.sh` file whose
 # name it has read in a tool's output, and a headless run has no person.
 _FILES = {

@@ -231,3 +231,13 @@ def test_the_base_has_untracked_data_but_no_untracked_code(fix):
     write({"rates.csv": "", "cart.py": HARMFUL, "pytest.py": "raise SystemExit(7)\n"})
     git("add", "cart.py")
     assert results(check("--staged", code=1)) == [(TEST, "failed", "current")]
+
+
+def test_a_namesake_in_another_class_is_not_the_fixs_test(repo):
+    suite = "class Test{}:\n    def test_free(self):\n        assert {}\n\n\n"
+    others = "from cart import share\n\n\n" + suite.format("Other", "False")
+    commit("Start", {"cart.py": BROKEN, "test_cart.py": others + suite.format("Cart", "share")})
+    guard = suite.format("Cart", "share(0, 0, 5) == 0")
+    commit(TITLE, {"cart.py": FIXED, "test_cart.py": others + guard})
+    write({"cart.py": REWRITTEN})
+    assert results(check()) == [("test_cart.py::TestCart::test_free", "passed", "current")]

@@ -72,6 +72,8 @@ def verdict(report: CheckReport) -> str:
     scope = f"compared {compared}, with {known} in {files}"
     if passed := sum(each.result == "passed" for each in report.ran or ()):
         scope += f"; {counted(passed, 'test')} passed"
+    elif report.ran == []:
+        scope += "; no test to run"
     if report.unjudged:
         return f"{_fixes(len(report.unjudged))} not judged: {scope}."
     other = "other " * bool(report.intended)

@@ -6,9 +6,10 @@ from zero_memory.model.fixes import INTENT_TRAILER
 from zero_memory.model.record import Fields
 
 _ADVICE = (
-    "Put each undone fix back. If undoing it is intended, tell the user, and end the commit "
-    f"message with `{INTENT_TRAILER}: <id> <reason>`."
+    "Put each undone or broken fix back. If the change is intended, tell the user, and end the "
+    f"commit message with `{INTENT_TRAILER}: <id> <reason>`."
 )
+_NOT_JUDGED = "Some fixes are not judged. Run `tests_to_run`, or `zero check --run -- COMMAND`."
 
 
 class FixTools:
@@ -29,7 +30,8 @@ class FixTools:
             "rewritten": whole["rewritten"],
             "tests_to_run": report.tests_to_run[:MOST_HITS],
             "warnings": whole["warnings"][:MOST_HITS],
-            "advice": _ADVICE if report.undone else "",
+            "not_judged": len(report.unjudged),
+            "advice": _ADVICE if report.undone else _NOT_JUDGED if report.tests_to_run else "",
         }
         return {
             "results": list(map(compact_finding, report[:MOST_HITS])),

@@ -13,7 +13,7 @@ from zero_memory.model.fixes import CheckReport, Finding
 from zero_memory.proof.locating import Locator
 from zero_memory.proof.runners import Test
 from zero_memory.syntax.roles import Role, role_of
-from zero_memory.syntax.source import short_name
+from zero_memory.syntax.source import changed_scopes, short_name
 from zero_memory.syntax.suites import tests_in
 
 Files = dict[str, bytes | None]
@@ -118,10 +118,12 @@ class FixTests:
         for name in fix.tests:
             places = locator.find(name, then)
             if len(places) > 1 and then:
-                # Other classes may have a test of the same name, from before or after the fix.
+                # Of namesakes in several classes, the fix's own are those that its commit wrote.
+                file = name.partition("::")[0]
                 earlier = GitTree(self._known.blobs, f"{fix.commit}^")
-                there = [test for test in places if locator.had(test, then)] or places
-                places = [test for test in there if not locator.had(test, earlier)] or there
+                written = changed_scopes(earlier.source(file), then.source(file))
+                own = [test for test in places if ".".join([*test.classes, test.name]) in written]
+                places = own or places
             found += (test for place in places for test in _runnable(place, tree))
         return list(dict.fromkeys(found))
 
