@@ -8,16 +8,18 @@ from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
+from zero_memory.cli.output import TerminalFeedback
 from zero_memory.errors import LimitError, StoreError
 from zero_memory.limits import MIB, RECORD_BYTES
 from zero_memory.model.filters import FILTER_PARAMETERS
 from zero_memory.model.settable import FILES, ON_SAVE, ON_UPDATE, SCOPE, TYPE, Parameter
-from zero_memory.text.encoding import decode
+from zero_memory.text.encoding import LogBuffer, decode
 
 if TYPE_CHECKING:
     from zero_memory.memory import Memory
 
 F = TypeVar("F", bound=Callable[..., Any])
+Text = TypeVar("Text", bound=str | None)
 _STORE = "zero_memory.store"
 
 
@@ -102,7 +104,6 @@ def open_memory(*, must_exist: bool = False) -> "Memory":
 
     `must_exist` keeps a mistyped path from passing a check, or from giving an empty backup.
     """
-    from zero_memory.cli.output import TerminalFeedback
     from zero_memory.memory import Memory
 
     context = click.get_current_context()
@@ -113,7 +114,7 @@ def open_memory(*, must_exist: bool = False) -> "Memory":
     return memory
 
 
-def text_or_stdin(value: str | None) -> str | None:
+def text_or_stdin(value: Text) -> Text | str:
     """Stdin is read as bytes, because the console's encoding says nothing of a pipe's."""
     if value != "-":
         return value
@@ -124,8 +125,6 @@ def text_or_stdin(value: str | None) -> str | None:
 
 
 def log_from_stdin() -> str:
-    from zero_memory.text.encoding import LogBuffer
-
     log = LogBuffer()
     while chunk := sys.stdin.buffer.read(MIB):
         log.add(chunk)

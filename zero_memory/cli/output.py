@@ -10,6 +10,7 @@ from zero_memory.briefs import counted as counted
 from zero_memory.briefs import plain as plain
 from zero_memory.feedback import Feedback
 from zero_memory.model.hits import HasJson
+from zero_memory.model.record import Fields
 from zero_memory.text.json_text import json_pieces, json_text
 
 T = TypeVar("T")
@@ -34,6 +35,22 @@ def say_error(message: str) -> None:
 
 def print_json(value: object) -> None:
     click.echo(json_text(value, ascii_only=not _prints_utf8()))
+
+
+def print_result(result: HasJson | Fields, as_json: bool, text: str, hint: str = "") -> None:
+    """The result as JSON, or else its `text` and, on stderr, a `hint`. Either may be empty."""
+    if as_json:
+        print_json(result if isinstance(result, dict) else result.to_json())
+        return
+    if text:
+        click.echo(text)
+    if hint:
+        say(hint)
+
+
+def named(verb: str, record_id: str, title: str) -> str:
+    """As in "Saved 3f2b8c1e  Use UTC"."""
+    return f"{verb} {styled(record_id, fg='yellow')}  {plain(title)}"
 
 
 def print_json_stream(fields: Mapping[str, object]) -> None:

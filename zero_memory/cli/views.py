@@ -7,47 +7,37 @@ from typing import TYPE_CHECKING
 import click
 
 from zero_memory.briefs import details, drift, facts, marks, retirement
-from zero_memory.cli.output import counted, plain, print_json, say, styled
+from zero_memory.cli.output import counted, named, plain, print_json, print_result, styled
 from zero_memory.model.fixes import Shown
+from zero_memory.model.hits import Hit, Hits
+from zero_memory.model.record import Record
 from zero_memory.model.vocabulary import COMMIT, PERSONAL
 from zero_memory.text.markdown import one_line
 
 if TYPE_CHECKING:
-    from zero_memory.model.hits import Hit, Hits
-    from zero_memory.model.record import Record
     from zero_memory.model.results import CaptureReport, Saved
 
 INDENT = " " * 10
 _WIDTH = 160
-
 _LISTED = 20
+_VERBS = {"created": "Saved", "unchanged": "Already saved"}
 
 
-def print_saved(saved: "Saved", as_json: bool) -> None:
-    if as_json:
-        print_json(saved.to_json())
-        return
-    verb = {"created": "Saved", "unchanged": "Already saved"}.get(
-        saved.action, saved.action.title()
-    )
+def print_saved(saved: "Saved", as_json: bool, hint: str = "") -> None:
+    verb = _VERBS.get(saved.action, saved.action.title())
     where = " (committed)" if saved.committed else " (personal)" if saved.scope == PERSONAL else ""
-    click.echo(f"{verb} {styled(saved.id, fg='yellow')}  {plain(saved.title)}{where}")
+    print_result(saved, as_json, named(verb, saved.id, saved.title) + where, hint)
 
 
-def print_hits(hits: "Hits", as_json: bool) -> None:
-    if as_json:
-        print_json(hits.to_json())
-    elif hits or hits.history or hits.open_work:
-        parts = list(map(hit_text, hits))
-        others = {"Work without a case": hits.open_work, "From git's history": hits.history}
-        for heading, listed in others.items():
-            parts += [styled(heading, bold=True), *map(hit_text, listed)] if listed else []
-        click.echo("\n\n".join(parts))
-    else:
-        say("Nothing in memory matches.")
+def print_hits(hits: Hits, as_json: bool) -> None:
+    parts = list(map(hit_text, hits))
+    others = {"Work without a case": hits.open_work, "From git's history": hits.history}
+    for heading, listed in others.items():
+        parts += [styled(heading, bold=True), *map(hit_text, listed)] if listed else []
+    print_result(hits, as_json, "\n\n".join(parts), "" if parts else "Nothing in memory matches.")
 
 
-def hit_text(hit: "Hit") -> str:
+def hit_text(hit: Hit) -> str:
     said = details(hit)
     if hit.type == COMMIT:
         about = commit_details(hit)
@@ -64,19 +54,19 @@ def hit_text(hit: "Hit") -> str:
     return f"\n{INDENT}".join([heading, *lines])
 
 
-def commit_details(commit: "Record") -> dict[str, str]:
+def commit_details(commit: Record) -> dict[str, str]:
     listed = {key: commit.texts(key.lower()) for key in ("Files", "Functions", "Tests", "Issues")}
     joined = {name: ", ".join(values) for name, values in listed.items()}
     return joined | {"Changelog": commit.text("changelog")}
 
 
-def rows(records: Iterable["Record"]) -> str:
+def rows(records: Iterable[Record]) -> str:
     cells = [(record.short_id, _row_after_id(record)) for record in records]
     width = max((len(short_id) for short_id, _ in cells), default=0)
     return "\n".join(_id(short_id, width) + rest for short_id, rest in cells)
 
 
-def _row_after_id(record: "Record") -> str:
+def _row_after_id(record: Record) -> str:
     return (
         styled(f"  {record.date[:10]:10}  {record.type:12}  ", dim=True)
         + plain(one_line(record.title))
@@ -84,7 +74,7 @@ def _row_after_id(record: "Record") -> str:
     )
 
 
-def _why(hit: "Hit") -> str:
+def _why(hit: Hit) -> str:
     why = hit.explanation
     signals = " + ".join(f"{name} {part:.2f}" for name, part in why["signals"].items())
     terms = [*why["terms"], *(f"({term} for {word})" for word, term in why["corrected"].items())]
@@ -106,7 +96,7 @@ def _marked(text: str, spans: Iterable[tuple[int, int]], *, bold: bool = False) 
     return "".join([*parts, styled(text[position:], bold=bold)])
 
 
-def print_record(record: "Record", changed_files: dict[str, str]) -> None:
+def print_record(record: Record, changed_files: dict[str, str]) -> None:
     shown = record if isinstance(record, Shown) else Shown(**vars(record))
     click.echo(styled(record.title, bold=True))
     click.echo(styled(f"{record.id} · {facts(record)}\n{record.path}".rstrip(), dim=True))
@@ -134,7 +124,7 @@ def print_record(record: "Record", changed_files: dict[str, str]) -> None:
         _print_coloured(plain(shown.patch).rstrip("\n"), "diff")
 
 
-def _occurrence(record: "Record", is_recurrence: bool) -> str:
+def _occurrence(record: Record, is_recurrence: bool) -> str:
     when = f" on {record.date[:10]}" if record.date else ""
     heading = styled(f"Came back{when}" if is_recurrence else "Merged into it", bold=True)
     said = {"Root cause": record.root_cause, "Fix": record.fix_summary}

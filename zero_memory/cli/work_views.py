@@ -2,9 +2,7 @@
 
 from collections.abc import Sequence
 
-import click
-
-from zero_memory.cli.output import counted, plain, print_json, styled
+from zero_memory.cli.output import counted, plain, styled
 from zero_memory.cli.views import INDENT, hit_text
 from zero_memory.model.proof import Event, proof_line
 from zero_memory.model.record import Fields, Record
@@ -13,40 +11,21 @@ from zero_memory.model.work import ATTACHMENT, RUN, Session, Work
 from zero_memory.text.markdown import one_line
 
 
-def print_similar(cases: Sequence[Similar]) -> None:
-    if not cases:
-        click.echo("No similar cases.")
-        return
-    click.echo(styled("Similar cases", bold=True))
+def similar_text(cases: Sequence[Similar]) -> str:
+    blocks = [styled("Similar cases", bold=True) if cases else "No similar cases."]
     for case in cases:
         lines = [hit_text(case), f"Resolved as: a {case.kind}", *proof_lines(case)]
         for session in case.sessions:
-            said = [
-                session["summary"],
-                *session["findings"],
-                *(f"ruled out: {t}" for t in session["ruled_out"]),
-            ]
+            dead_ends = [f"ruled out: {text}" for text in session["ruled_out"]]
+            said = [session["summary"], *session["findings"], *dead_ends]
             text = "; ".join(filter(None, said)) or counted(len(session["proof"]), "proof file")
             lines.append(plain(f"Session {session['id']}: {one_line(text, 300)}"))
-        click.echo("\n" + f"\n{INDENT}".join(lines))
+        blocks.append(f"\n{INDENT}".join(lines))
+    return "\n\n".join(blocks)
 
 
 def proof_lines(record: Record) -> list[str]:
     return [plain(proof_line(entry)) for entry in record.proofs]
-
-
-def print_status(verb: str, work: Work, as_json: bool) -> None:
-    if as_json:
-        print_json(work.to_json())
-    else:
-        click.echo(f"{verb} {styled(work.id, fg='yellow')}  {plain(work.title)}")
-
-
-def print_event(event: Fields, as_json: bool) -> None:
-    if as_json:
-        print_json(event)
-    else:
-        click.echo(f"Recorded: {event_text(event)}")
 
 
 def work_row(work: Work) -> str:

@@ -40,6 +40,4 @@ def from_git(quiet: bool, as_json: bool, **given: Any) -> None:
 @options.common_options
 def from_text(text: str, as_json: bool, **given: Any) -> None:
     """Capture the statements in a message, for agents that have no hooks."""
-    print_captured(
-        options.open_memory().capture(options.text_or_stdin(text) or "", **given), as_json
-    )
+    print_captured(options.open_memory().capture(options.text_or_stdin(text), **given), as_json)

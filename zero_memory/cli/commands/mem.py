@@ -7,7 +7,7 @@ import click
 from zero_memory.briefs import retirement
 from zero_memory.cli import options
 from zero_memory.cli.command_classes import OrderedGroup
-from zero_memory.cli.output import plain, print_json, print_results, say, styled
+from zero_memory.cli.output import plain, print_json, print_result, print_results, say, styled
 from zero_memory.cli.views import print_hits, print_record, print_saved, rows
 from zero_memory.model.record import short_id
 from zero_memory.model.vocabulary import Undo
@@ -27,9 +27,8 @@ def command() -> None:
 @options.common_options
 def save(content: str | None, as_json: bool, **given: Any) -> None:
     """Save a decision, fix, convention, preference or discovery."""
-    print_saved(
-        options.open_memory().save(content=options.text_or_stdin(content), **given), as_json
-    )
+    content = options.text_or_stdin(content)
+    print_saved(options.open_memory().save(content=content, **given), as_json)
 
 
 @command.command("search")
@@ -65,9 +64,8 @@ def update(content: str | None, as_json: bool, **given: Any) -> None:
 
     A topic that has no record yet gets one. The earlier text stays in the history.
     """
-    print_saved(
-        options.open_memory().update(content=options.text_or_stdin(content), **given), as_json
-    )
+    content = options.text_or_stdin(content)
+    print_saved(options.open_memory().update(content=content, **given), as_json)
 
 
 @command.command("context")
@@ -155,16 +153,9 @@ def merge(as_json: bool, **given: Any) -> None:
     The others stay whole under their ids, and still help to find it.
     """
     kept = options.open_memory().merge(**given)
-    if as_json:
-        print_json(kept.to_json())
-        return
-    click.echo(
-        plain(
-            f"Merged into {kept.id}  {kept.title}" + f" ({kept.came_back})" * bool(kept.came_back)
-        )
-    )
-    for other in given["others"]:
-        say(f"To undo: zero mem restore {other} --undo merge")
+    note = f" ({kept.came_back})" if kept.came_back else ""
+    hint = "\n".join(f"To undo: zero mem restore {other} --undo merge" for other in given["others"])
+    print_result(kept, as_json, plain(f"Merged into {kept.id}  {kept.title}{note}"), hint)
 
 
 @command.command("retire")
@@ -176,9 +167,7 @@ def merge(as_json: bool, **given: Any) -> None:
 def retire(as_json: bool, **given: Any) -> None:
     """Mark a record as no longer true. Only a search still shows it."""
     saved = options.open_memory().retire(**given)
-    print_saved(saved, as_json)
-    if not as_json:
-        say(f"To undo: zero mem restore {saved.short_id} --undo retire")
+    print_saved(saved, as_json, f"To undo: zero mem restore {saved.short_id} --undo retire")
 
 
 @command.command("dismiss")
@@ -190,11 +179,9 @@ def dismiss(id: str, failure: str | None, undo: bool, as_json: bool) -> None:
     """Say "not this one": the record is no longer shown unasked for that failure."""
     text = options.log_from_stdin() if failure == "-" else failure or ""
     record = options.open_memory().dismiss(id, text, undo=undo)
-    if as_json:
-        print_json(record.to_json() | {"dismissed": not undo})
-    else:
-        effect = "may be shown again" if undo else "will not be shown for that failure"
-        click.echo(plain(f"{record.short_id} {effect}: {record.title}"))
+    effect = "may be shown again" if undo else "will not be shown for that failure"
+    line = plain(f"{record.short_id} {effect}: {record.title}")
+    print_result(record.to_json() | {"dismissed": not undo}, as_json, line)
 
 
 @command.command("delete")
@@ -205,9 +192,8 @@ def dismiss(id: str, failure: str | None, undo: bool, as_json: bool) -> None:
 def delete(as_json: bool, **given: Any) -> None:
     """Delete a record. `zero mem restore` brings it back."""
     saved = options.open_memory().delete(**given)
-    print_saved(saved, as_json)
-    if saved.action == "deleted" and not as_json:
-        say(f"To undo: zero mem restore {saved.short_id} --undo delete")
+    hint = f"To undo: zero mem restore {saved.short_id} --undo delete"
+    print_saved(saved, as_json, hint if saved.action == "deleted" else "")
 
 
 @command.command("restore")

@@ -1,17 +1,26 @@
+"""`zero review`."""
+
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from zero_memory.briefs import facts
 from zero_memory.cli import options
-from zero_memory.cli.output import counted, plain, print_json, print_results, say, styled, warn
+from zero_memory.cli.output import (
+    counted,
+    named,
+    plain,
+    print_json,
+    print_results,
+    say,
+    styled,
+    warn,
+)
 from zero_memory.cli.views import print_saved, rows
+from zero_memory.memory import Memory
 from zero_memory.model.record import Record
-
-if TYPE_CHECKING:
-    from zero_memory.memory import Memory
-    from zero_memory.model.review import Review
+from zero_memory.model.review import Review
 
 _HEADINGS = {
     "duplicates": "Likely duplicates",
@@ -70,7 +79,7 @@ def command(
 
 
 def _decide(
-    memory: "Memory",
+    memory: Memory,
     accept: tuple[str, ...],
     drop: tuple[str, ...],
     drop_all: bool,
@@ -91,17 +100,17 @@ def _decide(
     say(f"Accepted {len(saved)}, dropped {len(dropped)}.")
 
 
-def _undo(memory: "Memory", ids: tuple[str, ...], as_json: bool) -> None:
+def _undo(memory: Memory, ids: tuple[str, ...], as_json: bool) -> None:
     restored = []
     for id in dict.fromkeys(ids):
         restored.append(guess := memory.inbox.restore(id))
         if not as_json:
-            click.echo(f"Waiting again {styled(guess.short_id, fg='yellow')}  {plain(guess.title)}")
+            click.echo(named("Waiting again", guess.short_id, guess.title))
     if as_json:
         print_results(restored)
 
 
-def _show(memory: "Memory", review: "Review", as_json: bool) -> None:
+def _show(memory: Memory, review: Review, as_json: bool) -> None:
     if as_json:
         print_json(review.to_json())
         return
@@ -128,7 +137,7 @@ def _list(guesses: list[Record], otherwise: str) -> None:
         say(otherwise)
 
 
-def _go_through(memory: "Memory", guesses: list[Record]) -> None:
+def _go_through(memory: Memory, guesses: list[Record]) -> None:
     inbox = memory.inbox
     for guess in guesses:
         click.echo(f"\n{styled(guess.title, bold=True)}\n{styled(facts(guess), dim=True)}")

@@ -2,12 +2,14 @@
 
 import os
 import sys
+import threading
 from pathlib import Path
+from urllib.parse import quote
 
 import click
 
 from zero_memory.cli import options
-from zero_memory.cli.output import counted, print_json, say
+from zero_memory.cli.output import TerminalFeedback, counted, print_result, say
 from zero_memory.limits import ATTACHMENT_BYTES
 
 
@@ -54,7 +56,6 @@ def hook(host: str, user: bool) -> None:
 @options.store_option
 def mcp() -> None:
     """Serve the memory to an agent, by the Model Context Protocol on stdio."""
-    from zero_memory.cli.output import TerminalFeedback
     from zero_memory.mcp.server import build_server
     from zero_memory.memory import Memory
 
@@ -97,12 +98,9 @@ def serve(port: int, host: str, token: str | None, open_browser: bool) -> None:
     memory, token = options.open_memory(), token_for(host, token)
 
     def ready(address: str) -> None:
-        from urllib.parse import quote
-
         address += f"?token={quote(token, safe='')}" if token else ""
         say(f"Serving {memory.config.project} at {address} (Ctrl-C stops it)")
         if open_browser:
-            import threading
             import webbrowser
 
             # A text browser would block until it is closed, and wait for us in vain.
@@ -120,10 +118,7 @@ def system_zero(as_json: bool) -> None:
 
     layout = Layout.find(Path.cwd())
     report = beat(options.open_memory(), layout, Setpoints.from_environment())
-    if as_json:
-        print_json(report._asdict())
-    elif report.busy:
-        click.echo("Another heartbeat is at work.")
-    else:
-        events, saves = counted(report.handled, "event"), counted(report.announced, "other save")
-        click.echo(f"Handled {events}, and announced {saves}.")
+    events, saves = counted(report.handled, "event"), counted(report.announced, "other save")
+    done = f"Handled {events}, and announced {saves}."
+    text = "Another heartbeat is at work." if report.busy else done
+    print_result(report._asdict(), as_json, text)

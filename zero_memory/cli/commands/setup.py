@@ -7,7 +7,7 @@ import click
 from click.shell_completion import get_completion_class
 
 from zero_memory.cli import options
-from zero_memory.cli.output import TerminalFeedback, plain, print_json, say
+from zero_memory.cli.output import plain, print_result, warn
 from zero_memory.integrations.setup.run import TARGETS, SetupReport, set_up
 
 _SHELLS = ("bash", "zsh", "fish")
@@ -33,15 +33,13 @@ def setup(target: str, user: bool, remove: bool, dry_run: bool, as_json: bool) -
     if options.store_on_command_line():
         raise click.UsageError("Set-up is for the project that you are in, and takes no --store.")
     report = set_up(target, Path.cwd(), remove=remove, dry_run=dry_run, user=user)
-    if as_json:
-        print_json(report.to_json())
-    else:
-        _show(report)
+    hint = f"Next: {report.next_step}" if report.next_step else ""
+    print_result(report, as_json, _text(report), hint)
     for warning in report.warnings:
-        TerminalFeedback().warn(warning)
+        warn(warning)
 
 
-def _show(report: SetupReport) -> None:
+def _text(report: SetupReport) -> str:
     lines = list(report.messages)
     for change in report.changes:
         if report.dry_run:
@@ -49,9 +47,7 @@ def _show(report: SetupReport) -> None:
         else:
             lines.append(f"{change.action.capitalize()}d {change.name}.")
     nothing = "Nothing to remove." if report.remove else f"{report.target} is already set up."
-    click.echo(plain("\n".join(lines) or nothing))
-    if report.next_step:
-        say(f"Next: {report.next_step}")
+    return plain("\n".join(lines) or nothing)
 
 
 @click.command("shell-init")

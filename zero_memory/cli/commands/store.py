@@ -1,16 +1,14 @@
 """Commands about the store as a whole: `doctor`, `init`, `stats` and `reindex`."""
 
 import sys
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import click
 
 from zero_memory.cli import options
-from zero_memory.cli.output import counted, plain, print_json, say, styled
+from zero_memory.cli.output import counted, plain, print_json, print_result, say, styled
+from zero_memory.integrations.setup.health import Health, check_hosts
 from zero_memory.model.record import short_id
-
-if TYPE_CHECKING:
-    from zero_memory.integrations.setup.health import Health
 
 
 @click.command("doctor")
@@ -23,8 +21,6 @@ if TYPE_CHECKING:
 @options.common_options
 def doctor(fix: bool, encoding: str | None, as_json: bool) -> None:
     """Check every file, and exit 1 if one has a fault. Also report on the agent hosts."""
-    from zero_memory.integrations.setup.health import check_hosts
-
     memory = options.open_memory(must_exist=True)
     problems = memory.doctor(fix=fix, encoding=encoding)
     hosts = check_hosts(memory.project_root, memory.root)
@@ -45,7 +41,7 @@ def doctor(fix: bool, encoding: str | None, as_json: bool) -> None:
     sys.exit(1 if problems else 0)
 
 
-def _show(host: "Health") -> None:
+def _show(host: Health) -> None:
     lines = ["`zero` is not on PATH, so the server cannot start."]
     if host.zero:
         starts = "starts" if host.server_starts else "does not start"
@@ -68,11 +64,9 @@ def init(as_json: bool, **given: Any) -> None:
     """Make a store with settings of your choice. The first write makes one too."""
     memory = options.open_memory()
     created = memory.init(**given)
-    if as_json:
-        print_json({"store": str(memory.root), "created": created, **memory.config._asdict()})
-    else:
-        verb = "Made" if created else "Found"
-        click.echo(plain(f"{verb} the store of {memory.config.project} in {memory.root}."))
+    result = {"store": str(memory.root), "created": created, **memory.config._asdict()}
+    text = f"{'Made' if created else 'Found'} the store of {result['project']} in {memory.root}."
+    print_result(result, as_json, plain(text))
 
 
 @click.command("stats")
@@ -105,7 +99,4 @@ def stats(as_json: bool) -> None:
 def reindex(as_json: bool) -> None:
     """Build the index anew. It follows the files by itself, so this is rarely needed."""
     count = options.open_memory().reindex()
-    if as_json:
-        print_json({"records": count})
-    else:
-        click.echo(f"Indexed {counted(count, 'record')}.")
+    print_result({"records": count}, as_json, f"Indexed {counted(count, 'record')}.")

@@ -2,6 +2,7 @@
 
 import itertools
 import sys
+from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -13,12 +14,13 @@ from zero_memory.cli.output import (
     plain,
     print_json,
     print_json_stream,
-    say,
+    print_result,
     say_error,
     styled,
 )
 from zero_memory.model.import_report import ImportReport
 from zero_memory.model.record import Fields
+from zero_memory.system.files import write_atomically
 from zero_memory.text import markdown
 from zero_memory.text.json_text import json_pieces
 
@@ -128,11 +130,8 @@ def _print_summary(report: ImportReport) -> None:
 def export(format: str, output: Path | None, personal: bool, schema: bool, as_json: bool) -> None:
     """Export every record, with its history and attachments."""
     if schema:
-        from importlib.resources import files
-
-        click.echo(
-            files("zero_memory.transfer").joinpath("export.schema.json").read_bytes(), nl=False
-        )
+        path = files("zero_memory.transfer") / "export.schema.json"
+        click.echo(path.read_bytes(), nl=False)
         return
     memory = options.open_memory(must_exist=True)
     if output is None or output == Path("-"):
@@ -145,16 +144,12 @@ def export(format: str, output: Path | None, personal: bool, schema: bool, as_js
     else:
         memory.refuse_as_output(output)
         count = _write(output, memory.export_stream(personal=personal))
-    if as_json:
-        print_json({"path": str(output), "count": count})
-    else:
-        say(f"Exported {counted(count, 'record')} to {output}.")
+    hint = f"Exported {counted(count, 'record')} to {output}."
+    print_result({"path": str(output), "count": count}, as_json, "", hint)
 
 
 def _write(path: Path, export: Fields) -> int:
     """An earlier export stays whole if this one fails. Returns the number of records."""
-    from zero_memory.system.files import write_atomically
-
     counter = itertools.count()
     records = (record for record, _ in zip(export["records"], counter, strict=False))
     data = map(str.encode, json_pieces(export | {"records": records}))

@@ -9,17 +9,9 @@ import click
 from zero_memory.briefs import brief
 from zero_memory.cli import options
 from zero_memory.cli.command_classes import OrderedGroup, WrappingCommand, wrapped_command
-from zero_memory.cli.output import plain, print_json, print_results, say, styled
+from zero_memory.cli.output import named, plain, print_result, print_results, say, styled
 from zero_memory.cli.views import hit_text, print_saved
-from zero_memory.cli.work_views import (
-    event_text,
-    print_event,
-    print_similar,
-    print_status,
-    proof_lines,
-    session_text,
-    work_row,
-)
+from zero_memory.cli.work_views import event_text, proof_lines, session_text, similar_text, work_row
 from zero_memory.memory import Memory
 from zero_memory.model.results import Resolved
 from zero_memory.model.vocabulary import OUTCOMES
@@ -41,17 +33,12 @@ def command() -> None:
 @options.common_options
 def new(title: str, description: str, commit: bool | None, as_json: bool) -> None:
     """Open Work, and see the similar cases."""
-    work = options.open_memory().work.new(
-        title, options.text_or_stdin(description) or "", commit=commit
-    )
-    if as_json:
-        print_json(work.to_json())
-    else:
-        click.echo(f"Opened {styled(work.id, fg='yellow')}  {styled(work.title)}\n")
-        print_similar(work.similar)
-        if work.open_work:
-            heading = styled("\nWork without a case", bold=True)
-            click.echo("\n\n".join([heading, *map(hit_text, work.open_work)]))
+    description = options.text_or_stdin(description)
+    work = options.open_memory().work.new(title, description, commit=commit)
+    blocks = [named("Opened", work.id, work.title), similar_text(work.similar)]
+    if work.open_work:
+        blocks += [styled("Work without a case", bold=True), *map(hit_text, work.open_work)]
+    print_result(work, as_json, "\n\n".join(blocks))
 
 
 @command.command("run", cls=WrappingCommand)
@@ -66,10 +53,7 @@ def run(id: str | None, as_json: bool) -> None:
     command, items = wrapped_command(), options.open_memory().work
     work = items.get(id)
     event = items.run(work.id, command, echo=echo)
-    if as_json:
-        print_json(event)
-    else:
-        say(f"Recorded: {event_text(event)} (Work {work.short_id})")
+    print_result(event, as_json, "", f"Recorded: {event_text(event)} (Work {work.short_id})")
     sys.exit(event["exit_code"])
 
 
@@ -80,10 +64,8 @@ def run(id: str | None, as_json: bool) -> None:
 def note(words: tuple[str, ...], ruled_out: bool, as_json: bool) -> None:
     """Record a finding, or what was ruled out."""
     id, text = options.id_and_value(words)
-    note = options.open_memory().work.note(
-        id, options.text_or_stdin(text) or "", ruled_out=ruled_out
-    )
-    print_event(note, as_json)
+    event = options.open_memory().work.note(id, options.text_or_stdin(text), ruled_out=ruled_out)
+    print_result(event, as_json, f"Recorded: {event_text(event)}")
 
 
 @command.command("attach")
@@ -98,7 +80,8 @@ def attach(words: tuple[str, ...], type: str | None, attest: bool, as_json: bool
     if len(words) > 1 and os.path.isfile(words[0]):
         raise click.UsageError("Attach one file at a time.")
     id, path = options.id_and_value(words)
-    print_event(options.open_memory().work.attach(id, path, type=type, attest=attest), as_json)
+    event = options.open_memory().work.attach(id, path, type=type, attest=attest)
+    print_result(event, as_json, f"Recorded: {event_text(event)}")
 
 
 @command.command("session")
@@ -111,15 +94,11 @@ def session(action: str, id: str | None, summary: str | None, as_json: bool) -> 
     if summary and action == "start":
         raise click.UsageError("--summary goes with `end`.")
     work = options.open_memory().work
-    session = (
-        work.start_session(id)
-        if action == "start"
-        else work.end_session(id, options.text_or_stdin(summary))
-    )
-    if as_json:
-        print_json(session.to_json())
+    if action == "start":
+        session = work.start_session(id)
     else:
-        click.echo(session_text(session))
+        session = work.end_session(id, options.text_or_stdin(summary))
+    print_result(session, as_json, session_text(session))
 
 
 @command.command("resolve")
@@ -151,20 +130,15 @@ def resolve(id: str | None, without_proof: bool, as_json: bool, **given: Any) ->
                 "--without-proof writes no case, and keeps only --outcome and --root-cause."
             )
         closed = work.close(id, given["outcome"], given["root_cause"], commit=given["commit"])
-        print_status("Closed without a case:", closed, as_json)
+        print_result(closed, as_json, named("Closed without a case:", closed.id, closed.title))
         return
     if not (given["repeat_of"] or (given["outcome"] and given["root_cause"])):
         raise click.UsageError("A case needs --outcome and --root-cause.")
     case = work.resolve(id, given.pop("outcome") or "", given.pop("root_cause") or "", **given)
-    if as_json:
-        print_json(case.to_json())
-    else:
-        lines = [
-            f"Resolved {styled(case.id, fg='yellow')}  {plain(case.title)}",
-            *proof_lines(case),
-        ]
-        files = [plain(f"Files: {', '.join(case.files)}")] if case.files else []
-        click.echo("\n  ".join([*lines, *files, plain(case.path)]))
+    files = [plain(f"Files: {', '.join(case.files)}")] if case.files else []
+    lines = [named("Resolved", case.id, case.title), *proof_lines(case), *files, plain(case.path)]
+    print_result(case, as_json, "\n  ".join(lines))
+    if not as_json:
         _report_repeats(memory, case, given["commit"])
 
 
@@ -187,7 +161,8 @@ def _report_repeats(memory: Memory, case: Resolved, commit: bool | None) -> None
 @options.common_options
 def reopen(id: str, commit: bool | None, as_json: bool) -> None:
     """Take up resolved Work, or any case, again. Its earlier case stays in the history."""
-    print_status("Reopened", options.open_memory().work.reopen(id, commit=commit), as_json)
+    work = options.open_memory().work.reopen(id, commit=commit)
+    print_result(work, as_json, named("Reopened", work.id, work.title))
 
 
 @command.command("reprove", cls=WrappingCommand)
@@ -202,11 +177,7 @@ def reprove(id: str, commit: bool | None, as_json: bool) -> None:
     echo = (sys.stderr.buffer if as_json else sys.stdout.buffer, sys.stderr.buffer)
     items = options.open_memory(must_exist=True).work
     case = items.reprove(id, wrapped_command(), echo=echo, commit=commit)
-    if as_json:
-        print_json(case.to_json())
-    else:
-        print_saved(case, as_json)
-        say(proof_lines(case)[0])
+    print_saved(case, as_json, proof_lines(case)[0])
 
 
 @command.command("list")
@@ -229,10 +200,7 @@ def list_all(resolved: bool, as_json: bool) -> None:
 def show(id: str | None, as_json: bool) -> None:
     """Print a Work item with its sessions, notes and runs."""
     work = options.open_memory().work.get(id)
-    if as_json:
-        print_json(work.to_json())
-        return
     closed_as = (str(work.fields[key]) for key in ("outcome", "root_cause") if key in work.fields)
     parts = [work_row(work), plain(work.description), plain(": ".join(closed_as))]
     parts += ["\n  ".join([session_text(s), *map(event_text, s.timeline)]) for s in work.sessions]
-    click.echo("\n\n".join(filter(None, parts)))
+    print_result(work, as_json, "\n\n".join(filter(None, parts)))
