@@ -14,8 +14,10 @@ from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
 
 from zero_memory.config import StoreConfig
 from zero_memory.feedback import Feedback
+from zero_memory.fixes.cache import FixCache
+from zero_memory.fixes.known import KnownFixes, with_fixes
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
-from zero_memory.model.vocabulary import PROJECT
+from zero_memory.model.vocabulary import BUG_TYPES, PROJECT
 from zero_memory.recall.finder import Finder
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
@@ -27,7 +29,6 @@ from zero_memory.store import locate
 if TYPE_CHECKING:
     from zero_memory.capture.inbox import Inbox
     from zero_memory.context.pack import Context
-    from zero_memory.fixes.known import KnownFixes
     from zero_memory.formats.edits import Form
     from zero_memory.model.answers import Answer, Facets
     from zero_memory.model.checks import Attempt, Check, Checks, Command
@@ -466,7 +467,7 @@ class Memory:
         """
         from zero_memory.work.earlier_cases import with_sessions
 
-        wanted = self._filters({"type": ("case", "bugfix")}, limit)
+        wanted = self._filters({"type": BUG_TYPES}, limit)
         request = SearchRequest(
             symptom.from_report(title, description), wanted, limit, gate=is_similar
         )
@@ -483,9 +484,7 @@ class Memory:
 
     def timeline(self, id: str, before: int = 5, after: int = 5) -> builtins.list[Record]:
         """Return the record with this `id`, with so many from `before` and `after` it."""
-        from zero_memory.records.lookup import timeline
-
-        return timeline(self._catalog, self.get(id), max(0, before), max(0, after))
+        return lookup.timeline(self._catalog, self.get(id), max(0, before), max(0, after))
 
     @cached_property
     def inbox(self) -> Inbox:
@@ -861,16 +860,12 @@ class Memory:
 
     def reindex(self) -> int:
         """Build the indexes anew, and return the number of records in the store's."""
-        from zero_memory.fixes.cache import FixCache
-
         count = self._catalog.index.rebuild()
         FixCache.drop(self._catalog.shared.cache)
         self.catch_up()
         return count
 
     def _fixes(self, question: Callable[[KnownFixes], T]) -> T:
-        from zero_memory.fixes.known import with_fixes
-
         return with_fixes(self._catalog, question)
 
     def _finder(self, team: bool = False) -> Finder:

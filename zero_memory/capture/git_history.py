@@ -8,12 +8,14 @@ from pathlib import Path
 from zero_memory import git
 from zero_memory.capture.adrs import capture_adrs
 from zero_memory.capture.commit_messages import from_commit
+from zero_memory.capture.recorded_fixes import LoggedCommit, records_of
 from zero_memory.capture.save_or_guess import Found, captured_id, keep
 from zero_memory.capture.statements import Statement
 from zero_memory.errors import StoreError, UnreadableError
 from zero_memory.git import repository
 from zero_memory.model.record import fingerprint
 from zero_memory.model.results import CaptureReport
+from zero_memory.records import deleting
 from zero_memory.records.catalog import Catalog
 from zero_memory.redaction.redactor import Redactor
 from zero_memory.store import history
@@ -69,8 +71,6 @@ def _delete_retracted(
     replaced = _before_amending(root, commits)
     if not replaced:
         return
-    from zero_memory.records import deleting
-
     current = set(map(_fingerprint, (item.statement for item in found)))
     for commit, _, message, _ in _log(root, ["--no-walk", *replaced]):
         for said in set(map(_fingerprint, from_commit(message))) - current:
@@ -108,8 +108,6 @@ def _without_recorded_fixes(
     fixes = [f for f in found if f.statement.type == "bugfix"]
     if not (fixes and catalog.has_records):
         return found
-    from zero_memory.capture.recorded_fixes import LoggedCommit, records_of
-
     dated = {f.origin["commit"]: f.origin["created"] for f in fixes}
     recorded = records_of(catalog, [LoggedCommit(c, date, changed[c]) for c, date in dated.items()])
     titles = {f.statement.title for f in fixes if f.origin["commit"] in recorded}

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import replace
 
 from zero_memory.capture.inbox_folders import InboxFolders
+from zero_memory.capture.recorded_fixes import LoggedCommit, records_of
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
 from zero_memory.formats import document
 from zero_memory.git import repository
@@ -202,8 +203,6 @@ class Inbox:
         fixes = [guess for guess in guesses if guess.fix_commit_named]
         if not (fixes and self._catalog.has_records):
             return {}
-        from zero_memory.capture.recorded_fixes import LoggedCommit, records_of
-
         commits = {g.id: LoggedCommit(g.fix_commit_named, g.date, g.files) for g in fixes}
         found = records_of(self._catalog, [*commits.values()])
         return {name: found[c.hash] for name, c in commits.items() if c.hash in found}

@@ -71,7 +71,8 @@ def option_for(parameter: Parameter) -> Callable[[F], F]:
     if parameter.is_path:
         settings["type"] = click.Path()
         settings["callback"] = lambda _context, _parameter, paths: list(map(_from_here, paths))
-    return click.option(f"--{parameter.flag}", parameter.argument, help=parameter.help, **settings)
+    flag = parameter.flag or parameter.argument
+    return click.option(f"--{flag}", parameter.argument, help=parameter.help, **settings)
 
 
 type_option, scope_option, file_option = map(option_for, (TYPE, SCOPE, FILES))

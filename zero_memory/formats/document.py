@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from difflib import SequenceMatcher
 from typing import Any, NamedTuple
 
 from zero_memory.errors import LimitError, UnreadableError
@@ -95,8 +96,6 @@ def render(fields: Mapping[str, Any], content: str) -> bytes:
 
 def with_line_ends_of(old: str, new: str, usual: str, ends: Sequence[str]) -> str:
     """`new`, whose lines end in LF, with the end that each line has in `old`, of these `ends`."""
-    from difflib import SequenceMatcher
-
     pieces = re.split(f"({'|'.join(ends)})", old)
     old_lines, old_ends = pieces[::2], pieces[1::2]
     if set(old_ends) <= {usual}:

@@ -90,37 +90,30 @@ def _files_and_folders(record: Record) -> set[str]:
 
 FILTERS = (
     Filter(
-        Parameter("type", "type", "type", "Only this type.", is_list=True, suggestions=TYPES),
+        Parameter("type", "Only this type.", is_list=True, suggestions=TYPES),
         "types",
         lambda record: [record.type],
         TYPE.tidy,
     ),
     Filter(
-        Parameter("project", "project", "project", "Only this project."),
+        Parameter("project", "Only this project."),
         "projects",
         lambda record: [record.project],
     ),
     Filter(
-        Parameter("scope", "scope", "scope", "Only this scope.", choices=SCOPES),
+        Parameter("scope", "Only this scope.", choices=SCOPES),
         "scope",
         lambda record: [record.scope],
         SCOPE.require,
     ),
     Filter(
-        Parameter(
-            "outcome",
-            "outcome",
-            "outcome",
-            "Only this outcome.",
-            is_list=True,
-            suggestions=OUTCOMES,
-        ),
+        Parameter("outcome", "Only this outcome.", is_list=True, suggestions=OUTCOMES),
         "outcomes",
         lambda record: [record.outcome] if record.outcome else [],
         OUTCOME.tidy,
     ),
     Filter(
-        Parameter("tags", "tag", "tag", "Only with this tag.", is_list=True),
+        Parameter("tags", "Only with this tag.", flag="tag", alias="tag", is_list=True),
         "tags",
         lambda record: record.tags,
         needs_all=True,
@@ -128,9 +121,9 @@ FILTERS = (
     Filter(
         Parameter(
             "files",
-            "file",
-            "file",
             "Only about this file or folder. Repeatable.",
+            flag="file",
+            alias="file",
             is_list=True,
             is_path=True,
         ),
@@ -138,13 +131,13 @@ FILTERS = (
         _files_and_folders,
     ),
     Filter(
-        Parameter("since", "since", "since", "From this date, or an age such as 30d.", "DATE"),
+        Parameter("since", "From this date, or an age such as 30d.", metavar="DATE"),
         "since",
         None,
         dates.bound,
     ),
     Filter(
-        Parameter("until", "until", "until", "Up to and including this date.", "DATE"),
+        Parameter("until", "Up to and including this date.", metavar="DATE"),
         "until",
         None,
         partial(dates.bound, end=True),

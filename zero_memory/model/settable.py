@@ -6,15 +6,14 @@ from zero_memory.model.vocabulary import OUTCOMES, SCOPES, TYPES
 
 
 class Parameter(NamedTuple):
-    """One thing that a caller can give, with its name in each interface."""
+    """One thing that a caller can give."""
 
     argument: str
-    """In Python."""
-    flag: str
-    """On the command line, without the dashes."""
-    name: str
-    """In HTTP and MCP."""
+    """Its name in Python, and unless another is given, everywhere else."""
     help: str
+    flag: str = ""
+    """On the command line, without the dashes."""
+    alias: str = ""
     metavar: str | None = None
     is_list: bool = False
     is_path: bool = False
@@ -22,39 +21,40 @@ class Parameter(NamedTuple):
     suggestions: tuple[str, ...] = ()
     """Values for the shell to complete. Others are taken too."""
 
+    @property
+    def name(self) -> str:
+        """In HTTP and MCP."""
+        return self.alias or self.argument
 
-TYPE_HELP = f"One of {', '.join(TYPES)}; convention means pattern."
-SCOPE_HELP = "Personal records stay out of the repository."
-TYPE = Parameter("type", "type", "type", TYPE_HELP, suggestions=TYPES)
-SCOPE = Parameter("scope", "scope", "scope", SCOPE_HELP, choices=SCOPES)
+
+TYPE = Parameter("type", f"One of {', '.join(TYPES)}; convention means pattern.", suggestions=TYPES)
+SCOPE = Parameter("scope", "Personal records stay out of the repository.", choices=SCOPES)
 FILES = Parameter(
-    "files", "file", "files", "A file that it concerns. Repeatable.", is_list=True, is_path=True
+    "files", "A file that it concerns. Repeatable.", flag="file", is_list=True, is_path=True
 )
 _ALWAYS = (
-    Parameter("title", "title", "title", "What it is about, in one line."),
+    Parameter("title", "What it is about, in one line."),
     TYPE,
-    Parameter("content", "content", "content", "The text, in markdown; - reads stdin.", "TEXT|-"),
+    Parameter("content", "The text, in markdown; - reads stdin.", metavar="TEXT|-"),
     Parameter(
-        "topic", "topic", "topic_key", "A key with one current record, such as config/ports.", "KEY"
+        "topic",
+        "A key with one current record, such as config/ports.",
+        alias="topic_key",
+        metavar="KEY",
     ),
-    Parameter("project", "project", "project", "Default: the store's project."),
+    Parameter("project", "Default: the store's project."),
     SCOPE,
-    Parameter("tags", "tag", "tags", "Add a tag. Repeatable.", is_list=True),
+    Parameter("tags", "Add a tag. Repeatable.", flag="tag", is_list=True),
     FILES,
 )
 ON_SAVE = (
     *_ALWAYS,
-    Parameter("session", "session", "session_id", "The session that it comes from.", "ID"),
+    Parameter("session", "The session that it comes from.", alias="session_id", metavar="ID"),
 )
 ON_UPDATE = (
     *_ALWAYS,
-    Parameter("drop_tags", "drop-tag", "drop_tags", "Remove a tag. Repeatable.", is_list=True),
-    Parameter(
-        "root_cause",
-        "root-cause",
-        "root_cause",
-        "Correct the root cause, and leave the other text.",
-    ),
-    Parameter("fix", "fix", "fix", "Correct the fix, and leave the other text."),
-    Parameter("outcome", "outcome", "outcome", "Correct the outcome.", suggestions=OUTCOMES),
+    Parameter("drop_tags", "Remove a tag. Repeatable.", flag="drop-tag", is_list=True),
+    Parameter("root_cause", "Correct the root cause, and leave the other text.", flag="root-cause"),
+    Parameter("fix", "Correct the fix, and leave the other text."),
+    Parameter("outcome", "Correct the outcome.", suggestions=OUTCOMES),
 )

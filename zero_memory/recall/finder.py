@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from zero_memory.briefs import drift
 from zero_memory.errors import GitError
+from zero_memory.fixes.known import SEARCH_TIMEOUT, KnownFixes, with_fixes
 from zero_memory.index.corpus import Corpus
 from zero_memory.model.answers import Answer
 from zero_memory.model.filters import Filters, project_names
@@ -18,13 +19,13 @@ from zero_memory.model.vocabulary import COMMIT
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.lookup import case_of
 from zero_memory.search import by_name, symptom
+from zero_memory.search.commit_corpus import CommitCorpus
 from zero_memory.search.confidence import is_about, is_relevant
 from zero_memory.search.search import SearchRequest, find
 from zero_memory.store.locate import project_root
 
 if TYPE_CHECKING:
     from zero_memory.context.pack import Context
-    from zero_memory.fixes.known import KnownFixes
     from zero_memory.recurrence.rules import FailureMatch
 
 T = TypeVar("T")
@@ -56,7 +57,7 @@ class Finder:
         history = history and not self._team and _may_be_commit(request)
         try:
             if history:
-                found = self._ask_fixes(partial(_with_history, found, request))
+                found = with_fixes(self._catalog, partial(_with_history, found, request))
             if not (request.symptom.text or request.gate or request.offset):
                 self._put_named(found, request, history)
             found = self._with_evidence(found, request, history, recalls)
@@ -104,8 +105,8 @@ class Finder:
             return found
         from zero_memory.recurrence.evidence import match_failure
 
-        matches = self._ask_fixes(
-            partial(match_failure, symptom=asked, suspects=records, blames=False)
+        matches = with_fixes(
+            self._catalog, partial(match_failure, symptom=asked, suspects=records, blames=False)
         )
         return _judged(found, matches, puts_first=True)[:_MOST_WORK]
 
@@ -132,7 +133,7 @@ class Finder:
         records = [record.latest_fix for record in records]
         if self._team or not any(record.has_fix for record in records):
             return [FixStatus()] * len(records)
-        return self._ask_fixes(lambda known: list(map(known.status_of, records)))
+        return with_fixes(self._catalog, lambda known: list(map(known.status_of, records)))
 
     def context(self, filters: Filters, task: str, budget: int, limit: int | None) -> "Context":
         from zero_memory.context import pack
@@ -172,7 +173,7 @@ class Finder:
             return
         named = self._index.query(lambda corpus: by_name.named_by(name, corpus, request.filters))
         if history and by_name.may_be_hash(name) and request.filters == Filters():
-            named += self._ask_fixes(partial(_named_commit, name=name.lower()))
+            named += with_fixes(self._catalog, partial(_named_commit, name=name.lower()))
         is_empty = not (found or found.history)
         score = max((hit.score for hit in [*found, *found.history]), default=1.0)
         for record, how, is_sure in reversed(named):
@@ -211,8 +212,8 @@ class Finder:
         if recalls and (keys := asked.signature.weighted_keys()):
             suspects += self._index.query(partial(_sharing, keys, request.filters))
         blames = recalls and not self._team and request.filters == Filters()
-        matches = self._ask_fixes(
-            partial(match_failure, symptom=asked, suspects=suspects, blames=blames)
+        matches = with_fixes(
+            self._catalog, partial(match_failure, symptom=asked, suspects=suspects, blames=blames)
         )
         of_records = [match for match in matches if match.record.path or self._team]
         of_commits = [match for match in matches if match not in of_records and history]
@@ -229,11 +230,6 @@ class Finder:
             for hit, fix in zip(found, self.statuses(found), strict=True)
         ]
         return found
-
-    def _ask_fixes(self, question: Callable[["KnownFixes"], T]) -> T:
-        from zero_memory.fixes.known import with_fixes
-
-        return with_fixes(self._catalog, question)
 
     def _since_then(self, record: Record) -> str:
         """A fix that is in place is the usual thing, and not worth a context pack's tokens."""
@@ -254,7 +250,7 @@ def _sharing(keys: dict[str, float], filters: Filters, corpus: Corpus) -> list[R
     return corpus.cases_of([each.record for each in corpus.candidates(keys, filters, _SUSPECTS)])
 
 
-def _named_commit(known: "KnownFixes", name: str) -> list[by_name.Named]:
+def _named_commit(known: KnownFixes, name: str) -> list[by_name.Named]:
     from zero_memory.fixes.showing import commit_named
 
     record = commit_named(known, name)
@@ -285,11 +281,8 @@ def _may_be_commit(request: SearchRequest) -> bool:
     return not request.offset and request.filters.may_pass("bugfix", "files")
 
 
-def _with_history(records: Hits, request: SearchRequest, known: "KnownFixes") -> Hits:
+def _with_history(records: Hits, request: SearchRequest, known: KnownFixes) -> Hits:
     """A commit that has a record is shown once, as the record."""
-    from zero_memory.fixes.known import SEARCH_TIMEOUT
-    from zero_memory.search.commit_corpus import CommitCorpus
-
     for gap in known.read_history(SEARCH_TIMEOUT):
         known.catalog.feedback.warn(gap)
     found = Hits(records)

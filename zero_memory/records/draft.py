@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from zero_memory.errors import GitError, InvalidInputError, LimitError
+from zero_memory.git import head_commit
 from zero_memory.limits import RECORD_BYTES
 from zero_memory.model import vocabulary
 from zero_memory.model.filters import OneOrMany, many
@@ -75,8 +76,6 @@ def file_fields(files: OneOrMany, store: Path) -> Fields:
     """Paths as the whole team knows them, and the commit at which the record speaks of them."""
     if not (names := many(files)):
         return {}
-    from zero_memory.git import head_commit
-
     root = locate.project_root(store)
     relative = locate.as_records_name(names, store)
     fields: Fields = {"files": relative}

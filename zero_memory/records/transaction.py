@@ -14,6 +14,7 @@ from zero_memory.model.vocabulary import PERSONAL
 from zero_memory.records.catalog import Catalog
 from zero_memory.redaction import redactor
 from zero_memory.store import history, status
+from zero_memory.store.commit import CommitError, commit_files
 from zero_memory.store.store import RECORD_NAME, Store
 from zero_memory.system import files
 from zero_memory.system.lock import TIMEOUT_SECONDS, locked, locked_folder
@@ -164,8 +165,6 @@ class Transaction:
         )
 
     def _commit(self, is_asked_for: bool) -> None:
-        from zero_memory.store.commit import CommitError, commit_files
-
         store = self.store
         try:
             is_detached = repository.is_detached(store.root)

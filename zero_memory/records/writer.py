@@ -3,6 +3,7 @@
 import uuid
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from difflib import SequenceMatcher
 from typing import Any
 
 from zero_memory.errors import ConflictError, NotFoundError, UnreadableError
@@ -175,8 +176,6 @@ class Writer:
 
     def redact_new(self, old: str, new: str) -> str:
         """Lines that are in the file already stay as they are. `doctor` names their secrets."""
-        from difflib import SequenceMatcher
-
         if Redactor()(old) == old:
             return self.change.redact(new)
         lines, kept = new.split("\n"), []

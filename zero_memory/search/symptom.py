@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory.model.signature import Signature
+from zero_memory.store.project_files import own_files
 from zero_memory.text.markdown import one_line
 
 _TITLE_LENGTH = 250
@@ -69,6 +70,5 @@ def _signature(text: str, root: Path | None) -> Signature:
     """With the project's `root`, frames in other people's files are set aside."""
     # Its patterns take longer to compile than a short search takes.
     from zero_memory.failures.reading import read_signature
-    from zero_memory.store.project_files import own_files
 
     return read_signature(text, own_files(root) if root else None)

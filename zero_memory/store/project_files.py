@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from zero_memory.git import changed_since, project_files
 from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, checksum, is_commit_id
 
@@ -27,12 +28,7 @@ def own_files(root: Path) -> "OwnFiles":
     """Those that git tracks or would track. It is asked only when a frame needs it."""
     from zero_memory.failures.own import OwnFiles
 
-    def listing() -> list[str]:
-        from zero_memory.git import project_files
-
-        return project_files(root)
-
-    return OwnFiles(listing)
+    return OwnFiles(lambda: project_files(root))
 
 
 def file_digests(root: Path, names: Iterable[str]) -> dict[str, str]:
@@ -62,8 +58,6 @@ def changed_files(root: Path, record: Record) -> dict[str, str]:
     names = [name for name in record.files if inside(root, name)]
     if not (names and is_commit_id(commit := record.text("commit"))):
         return {}
-    from zero_memory.git import changed_since
-
     return {
         n: CHANGED if (root / n).exists() else GONE for n in changed_since(root, commit, *names)
     }

@@ -1,6 +1,8 @@
 """The user's own folders, outside any repository."""
 
 import os
+import shutil
+import tempfile
 from pathlib import Path
 
 import platformdirs
@@ -29,8 +31,6 @@ def cache_for(store: Path) -> Path:
     try:
         return _private(root, key_of(store))
     except OSError as error:
-        import tempfile
-
         try:
             spare = Path(tempfile.gettempdir()) / f"{APP}-{digest(os.fsencode(root))}"
             return _private(spare, key_of(store), shared_parent=True)
@@ -56,7 +56,5 @@ def _private(root: Path, name: str, *, shared_parent: bool = False) -> Path:
 
 def drop_all_indexes(cache: Path) -> None:
     """Every project's index holds the personal records. Each is built again when next used."""
-    import shutil
-
     for index in cache.parent.glob("*/index-*"):
         shutil.rmtree(index, ignore_errors=True)

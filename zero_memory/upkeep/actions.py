@@ -8,6 +8,7 @@ from typing import get_args
 from zero_memory import git
 from zero_memory.errors import ConflictError, InvalidInputError, NotFoundError
 from zero_memory.fixes import showing
+from zero_memory.fixes.commit_classifier import issues_in
 from zero_memory.fixes.known import KnownFixes, with_fixes
 from zero_memory.index import labels
 from zero_memory.model import merges
@@ -225,8 +226,6 @@ def _with_same_fix(known: KnownFixes, case: Record, others: list[Record]) -> set
 
 def _is_release_note(record: Record, case: Record) -> bool:
     """One of the two is from a changelog, and they name the same issue."""
-    from zero_memory.fixes.commit_classifier import issues_in
-
     ours, theirs = (set(issues_in(f"{each.title}\n{each.content}")) for each in (record, case))
     sources = (each.text("source") for each in (record, case))
     return any(source.startswith("changelog:") for source in sources) and bool(ours & theirs)

@@ -15,9 +15,9 @@ from zero_memory.index.analysis import Analyzer
 from zero_memory.model.record import Record
 from zero_memory.model.review import Suggestion
 from zero_memory.model.signature import CERTAINTY, Signature
+from zero_memory.model.vocabulary import BUG_TYPES
 from zero_memory.text import markdown
 
-_BUGS = ("case", "bugfix")
 _OPENING = 800
 _MOST_COMPARED = 60
 # In a small store every shared word would seem common. This many unlike records are imagined.
@@ -48,7 +48,7 @@ class _Profile:
         # Every case has the same headings, and the same kind of proof.
         story = record.content[: _OPENING * 2].partition("## Proof")[0]
         self.text = self._terms(re.sub(r"(?m)^#+ .*", "", story)[:_OPENING])
-        self.kind = (record.scope, "case" if record.type in _BUGS else record.type)
+        self.kind = (record.scope, "case" if record.type in BUG_TYPES else record.type)
         keys = Signature.from_fields(record.fields.get("signature")).keys()
         self.failures = {key for key in keys if CERTAINTY[key[1]] == 1}
 
@@ -164,7 +164,7 @@ class Duplicates:
         else:
             # Words added to a rule or a task narrow it. Those added to a symptom describe it.
             is_task = any(_TASK.match(profile.record.title) for profile in (one, other))
-            is_bug = one.record.type in _BUGS and not is_task
+            is_bug = one.record.type in BUG_TYPES and not is_task
             is_alike = is_bug and is_specific and title >= _ALIKE_TITLE and text >= _ALIKE_TEXT
         texts = "" if is_bare else f", and their openings {text:.0%}"
         return f"the words of their titles are {title:.0%} alike{texts}" if is_alike else ""

@@ -14,6 +14,7 @@ from zero_memory.fixes.trees import GitTree
 from zero_memory.git import repository
 from zero_memory.model.record import Record, is_commit_id, short_id
 from zero_memory.model.review import Suggestion
+from zero_memory.model.vocabulary import BUG_TYPES
 from zero_memory.store import project_files
 from zero_memory.syntax.roles import can_hold_a_fix
 from zero_memory.syntax.source import short_name
@@ -91,7 +92,7 @@ class GoneCode:
         return f"{name}, which it fixed, was removed from {path}, and is found nowhere else."
 
     def _deleted_files(self, record: Record) -> str:
-        if record.type not in ("case", "bugfix") and _ASKS_FOR_REMOVAL.search(record.title):
+        if record.type not in BUG_TYPES and _ASKS_FOR_REMOVAL.search(record.title):
             return ""
         deletions = [self._deletion(name, record.text("commit")) for name in _own_files(record)]
         if not all(deletions):

@@ -18,7 +18,7 @@ from zero_memory.model.filters import OneOrMany, many
 from zero_memory.model.hits import Hit
 from zero_memory.model.record import Fields, is_empty
 from zero_memory.model.results import Resolved, Saved, Similar
-from zero_memory.model.vocabulary import OUTCOME
+from zero_memory.model.vocabulary import BUG_TYPES, OUTCOME
 from zero_memory.model.work import Session, Work
 from zero_memory.proof import proof_files
 from zero_memory.records import lookup, work_files
@@ -307,7 +307,7 @@ class WorkItems:
             journal = Journal(writer, work_id)
             if not work_files.holds_work(store, work_id):
                 record = store.read(work_id).record
-                if record.type not in ("case", "bugfix"):
+                if record.type not in BUG_TYPES:
                     raise ConflictError(
                         f"{record.short_id} is a {record.type}, and only a case can be reopened. "
                         "Use `zero mem update`, or `zero work new`."

@@ -1,5 +1,6 @@
 """Go's panics, its compiler and `go test`."""
 
+import json
 import re
 from contextlib import suppress
 
@@ -85,8 +86,6 @@ class Go(LogReader):
         """`go test -json` prints each line of output as an event."""
         if not re.search(_EVENT, log):
             return log
-        import json
-
         parts = []
         for line in log.splitlines(keepends=True):
             if '"Action":' not in line:

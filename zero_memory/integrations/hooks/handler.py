@@ -8,6 +8,7 @@ from pathlib import Path
 from zero_memory.errors import BusyError, GitError
 from zero_memory.git.repository import git_root
 from zero_memory.integrations.hooks import events, notices, session_capture, transcript
+from zero_memory.integrations.hooks.background import run_later
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog, note_firing
 from zero_memory.memory import Memory
@@ -41,8 +42,6 @@ def handle(stdin: bytes, store: str | None, host: str = "", *, user: bool = Fals
         except BusyError:
             context = ""
         if memory.is_behind:
-            from zero_memory.integrations.hooks.background import run_later
-
             run_later(memory.root, "hook", stdin=json.dumps({"hook_event_name": _CATCH_UP}))
     return events.answer(event, context)
 

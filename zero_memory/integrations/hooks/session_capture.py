@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.errors import BusyError, GitError, InvalidInputError
+from zero_memory.integrations.hooks.background import run_later
 from zero_memory.integrations.hooks.events import HookEvent
 from zero_memory.integrations.hooks.session_log import SessionLog
 from zero_memory.limits import RECORD_BYTES
@@ -67,8 +68,6 @@ def _hear(
     try:
         report = memory.capture(text, speaker=speaker, source=event.source, session=event.session)
     except BusyError:
-        from zero_memory.integrations.hooks.background import run_later
-
         origin = (f"--speaker={speaker}", f"--source={event.source}", f"--session={event.session}")
         run_later(memory.root, "capture", "text", "-", *origin, stdin=text)
         raise

@@ -7,6 +7,7 @@ from pydantic import Field
 
 from zero_memory.memory import Sort
 from zero_memory.model.record import Fields
+from zero_memory.model.vocabulary import BUG_TYPES
 from zero_memory.web.api.shapes import (
     MOST_RESULTS,
     Body,
@@ -45,7 +46,7 @@ def regression_memory(
     team: bool = False,
 ) -> Results:
     """The cases and bugfix records that match well, newest first. With no `q`, all of them."""
-    filters["type"] = filters["type"] or ("case", "bugfix")
+    filters["type"] = filters["type"] or BUG_TYPES
     if not (q.strip() or team):
         return results(memory.list(limit=limit, offset=offset, **filters))
     return results(memory.search(q, limit, offset=offset, sort=sort, team=team, **filters))
