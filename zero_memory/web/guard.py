@@ -11,8 +11,7 @@ from starlette.responses import RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from zero_memory.limits import MIB
-from zero_memory.web.errors import error_response
-from zero_memory.web.pages.error_page import wants_page
+from zero_memory.web.errors import error_response, wants_page
 from zero_memory.web.pages.templating import page
 
 # A record of 1 MiB may take six times that as JSON.

@@ -14,12 +14,12 @@ from zero_memory.web.api.shapes import (
     Filters,
     Limit,
     Offset,
+    OpenMemory,
     Results,
     ResultsAndHistory,
     Scope,
     results,
 )
-from zero_memory.web.dependencies import OpenMemory
 
 router = APIRouter(tags=["finding"])
 

@@ -5,8 +5,7 @@ from typing import Annotated
 from fastapi import APIRouter, Query
 
 from zero_memory.model.record import Fields
-from zero_memory.web.api.shapes import Body, Limit
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import Body, Limit, OpenMemory
 
 router = APIRouter(prefix="/api", tags=["fixes"])
 

@@ -7,8 +7,7 @@ from fastapi.responses import StreamingResponse
 
 from zero_memory.model.record import Fields
 from zero_memory.text.json_text import json_pieces
-from zero_memory.web.api.shapes import Body, Limit, Results, Scope, results
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import Body, Limit, OpenMemory, Results, Scope, results
 
 router = APIRouter(prefix="/api", tags=["housekeeping"])
 _RECORDS_A_CHUNK = 50

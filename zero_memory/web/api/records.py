@@ -11,8 +11,16 @@ from zero_memory.model.record import Fields
 from zero_memory.model.settable import ON_SAVE, ON_UPDATE
 from zero_memory.model.vocabulary import Undo
 from zero_memory.model.work import IMAGE_TYPES
-from zero_memory.web.api.shapes import Body, Filters, Limit, Offset, Results, body_of, results
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import (
+    Body,
+    Filters,
+    Limit,
+    Offset,
+    OpenMemory,
+    Results,
+    body_of,
+    results,
+)
 
 router = APIRouter(prefix="/api/records", tags=["records"])
 

@@ -4,9 +4,10 @@ import inspect
 from collections.abc import Iterable
 from typing import Annotated, Any, Literal, cast
 
-from fastapi import Depends, Query
+from fastapi import Depends, Query, Request
 from pydantic import BaseModel, ConfigDict, Field, create_model
 
+from zero_memory.memory import Memory
 from zero_memory.model.filters import FILTER_PARAMETERS, FilterArguments
 from zero_memory.model.hits import HasJson
 from zero_memory.model.settable import Parameter
@@ -52,6 +53,10 @@ def _one_or_none(parameter: Parameter) -> Any:
     return one | None
 
 
+async def _memory(request: Request) -> Memory:
+    return cast(Memory, request.app.state.memory)
+
+
 async def _filters(**given: Any) -> FilterArguments:
     return cast(FilterArguments, given)
 
@@ -71,3 +76,4 @@ vars(_filters)["__signature__"] = inspect.Signature(
 
 
 Filters = Annotated[FilterArguments, Depends(_filters)]
+OpenMemory = Annotated[Memory, Depends(_memory)]

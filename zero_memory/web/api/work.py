@@ -5,8 +5,7 @@ from pydantic import Field
 
 from zero_memory.model.record import Fields
 from zero_memory.web.api.finding import SimilarBody
-from zero_memory.web.api.shapes import Body, Results, results
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import Body, OpenMemory, Results, results
 
 router = APIRouter(prefix="/api/work", tags=["work"])
 

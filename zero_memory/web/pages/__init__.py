@@ -7,7 +7,6 @@ from fastapi import FastAPI
 from fastapi.staticfiles import StaticFiles
 
 from zero_memory.web.pages import panels, routes
-from zero_memory.web.pages.error_page import show_errors_as_pages
 
 
 def install(app: FastAPI) -> None:
@@ -17,4 +16,3 @@ def install(app: FastAPI) -> None:
     app.include_router(routes.router)
     app.include_router(panels.router)
     app.mount("/static", StaticFiles(directory=Path(__file__).parent / "static"))
-    show_errors_as_pages(app)

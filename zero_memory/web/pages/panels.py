@@ -4,8 +4,7 @@ from fastapi import APIRouter, Response
 from pydantic import Field
 
 from zero_memory.web.api.finding import SimilarBody
-from zero_memory.web.api.shapes import MOST_RESULTS, Body
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import MOST_RESULTS, Body, OpenMemory
 from zero_memory.web.pages.differences import differences
 from zero_memory.web.pages.templating import page
 

@@ -12,8 +12,7 @@ from zero_memory.memory import Memory
 from zero_memory.model.filters import FilterArguments
 from zero_memory.model.vocabulary import COMMIT
 from zero_memory.text import dates
-from zero_memory.web.api.shapes import Offset
-from zero_memory.web.dependencies import OpenMemory
+from zero_memory.web.api.shapes import Offset, OpenMemory
 from zero_memory.web.pages.addresses import work_url
 from zero_memory.web.pages.chart import outcome_chart
 from zero_memory.web.pages.listing import diff_listing
