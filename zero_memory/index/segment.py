@@ -34,7 +34,6 @@ _POSTING = struct.Struct("=If")
 _FIELDS = (schema.LABELS, schema.TEXT)
 # An array is unpickled in one step, but takes more room than a short tuple.
 _FEW = 32
-_MOST_INFOS = 10_000
 
 
 class Postings(NamedTuple):
@@ -49,7 +48,6 @@ class Segment:
         self._reader = SegmentReader(storage, fields, listed)
         weakref.finalize(self, self._reader.close)
         self._terms = self._reader._terms
-        self._infos: dict[tuple[str, str], tuple[Any, ...]] = {}
         # Whoosh reads by seeking in one open file.
         self._seeking = threading.Lock()
         self.size: int = listed.doc_count_all()
@@ -105,14 +103,10 @@ class Segment:
         return all(self.record(number).to_json() for number in own)
 
     def _info(self, field: str, term: str) -> tuple[Any, ...]:
-        """Its `_TERM_INFO`, if it is here. Finding it takes several reads, so it is kept."""
-        if (info := self._infos.get((field, term))) is None:
-            with self._seeking:
-                stored = self._terms._tindex.get(self._terms._keycoder(field, schema.encode(term)))
-            if len(self._infos) >= _MOST_INFOS:
-                self._infos = {}
-            info = self._infos[field, term] = _TERM_INFO.unpack(stored) if stored else ()
-        return info
+        """Its `_TERM_INFO`, if it is here."""
+        with self._seeking:
+            stored = self._terms._tindex.get(self._terms._keycoder(field, schema.encode(term)))
+        return _TERM_INFO.unpack(stored) if stored else ()
 
 
 class BulkWriter(SegmentWriter):  # type: ignore[misc]

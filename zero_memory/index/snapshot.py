@@ -7,8 +7,7 @@ from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
 from functools import cache, cached_property, partial
-from itertools import chain, compress, count, repeat
-from operator import le
+from itertools import chain
 from typing import Any, TypeVar
 
 from zero_memory.index import labels, schema
@@ -23,7 +22,6 @@ T = TypeVar("T")
 _MOST_NAMED = 50
 _MOST_KEPT = 16
 _COLUMNS = 5
-_SAMPLED = 8
 _DAY = 24 * 60 * 60 * 1000
 
 
@@ -45,7 +43,6 @@ class Snapshot:
         self._statuses, self.checksums, self._dates, self._ids, self._targets = (
             states[column::_COLUMNS] for column in range(_COLUMNS)
         )
-        self._frequencies: dict[str, int] = {}
         self._kept: dict[Hashable, Any] = {}
 
     def kept(self, key: Hashable, answer: Callable[[], T]) -> T:
@@ -148,26 +145,19 @@ class Snapshot:
     def readable(self) -> set[int]:
         return self._passing(Filters())
 
-    def newest_first(self, numbers: Iterable[int], limit: int | None = None) -> list[int]:
-        dates = self._dates
-        if limit is not None:
-            numbers = list(numbers)
-            earliest = min(heapq.nlargest(limit, map(dates.__getitem__, numbers)), default=0)
-            numbers = [number for number in numbers if dates[number] >= earliest]
+    def newest_first(self, numbers: Collection[int], limit: int | None = None) -> list[int]:
+        found = numbers if limit is None else _highest(numbers, self._dates, limit)
         # Ties go by content, never by the order in which files were indexed.
-        by_content = sorted(numbers, key=self.checksums.__getitem__, reverse=True)
-        return sorted(by_content, key=dates.__getitem__, reverse=True)[:limit]
+        by_content = sorted(found, key=self.checksums.__getitem__, reverse=True)
+        return sorted(by_content, key=self._dates.__getitem__, reverse=True)[:limit]
 
     @property
     def size(self) -> int:
         return len(self._statuses) - len(self._deleted) - len(self.unreadable)
 
     def frequencies(self, terms: Collection[str]) -> dict[str, int]:
-        known = self._frequencies
-        for term in terms:
-            if term not in known:
-                known[term] = self._frequency(term)
-        return {term: known[term] for term in terms if known[term]}
+        counts = {term: self._frequency(term) for term in terms}
+        return {term: count for term, count in counts.items() if count}
 
     def terms_starting(self, prefix: str, limit: int) -> list[str]:
         return self._terms_starting(schema.TEXT, prefix, limit)[:limit]
@@ -253,20 +243,10 @@ class Snapshot:
         return found
 
     def _best(self, scores: list[float], passing: set[int] | None, limit: int) -> list[int]:
-        # A sample gives a score that enough documents probably reach, so that few are sorted.
-        sample = sorted(scores[::_SAMPLED], reverse=True)[2 * limit // _SAMPLED + _SAMPLED :]
-        likely = [map(le, repeat(sample[0]), scores)] if sample and sample[0] else []
-        for reached in (*likely, scores):
-            scored = compress(count(), reached)
-            found = list(scored if passing is None else passing.intersection(scored))
-            if len(found) >= limit:
-                break
-        found.sort(key=scores.__getitem__, reverse=True)
-        if len(found) > limit > 0:
-            del found[bisect_right(found, -scores[found[limit - 1]], key=lambda n: -scores[n]) :]
+        found = _highest(range(len(scores)) if passing is None else passing, scores, limit)
         # Ties go by content, never by the order in which files were indexed.
-        found.sort(key=self.checksums.__getitem__)
-        return sorted(found, key=scores.__getitem__, reverse=True)[:limit]
+        by_content = sorted(filter(scores.__getitem__, found), key=self.checksums.__getitem__)
+        return sorted(by_content, key=scores.__getitem__, reverse=True)[:limit]
 
     def _postings(self, field: str, term: str) -> Iterator[Postings]:
         for segment, base in zip(self._segments, self._bases, strict=True):
@@ -297,3 +277,9 @@ class Snapshot:
             found = {n for n in found if dates[n] and dates[n] <= filters.until * 1000}
         found -= self.unreadable
         return found
+
+
+def _highest(numbers: Collection[int], values: Sequence[float], limit: int) -> list[int]:
+    """The `limit` documents with the highest values, and all that tie with the last of them."""
+    least = min(heapq.nlargest(limit, map(values.__getitem__, numbers)), default=0)
+    return [number for number in numbers if values[number] >= least]

@@ -4,7 +4,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from functools import cache, lru_cache
+from functools import lru_cache
 from itertools import chain, pairwise
 from string import ascii_lowercase
 from typing import NamedTuple
@@ -67,12 +67,7 @@ def words_of(text: str) -> list[str]:
 @lru_cache(maxsize=50_000)
 def _grams(word: str) -> tuple[str, ...]:
     padded = f" {word} "
-    return tuple(map(padded.__getitem__, _windows(len(padded))))
-
-
-@cache
-def _windows(length: int) -> list[slice]:
-    return [slice(start, start + _GRAM) for start in range(max(1, length - _GRAM + 1))]
+    return tuple(padded[start : start + _GRAM] for start in range(max(1, len(padded) - _GRAM + 1)))
 
 
 class Query(NamedTuple):
