@@ -17,6 +17,7 @@ from zero_memory.feedback import Feedback
 from zero_memory.fixes.cache import FixCache
 from zero_memory.fixes.known import KnownFixes, with_fixes
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
+from zero_memory.model.fixes import Shown
 from zero_memory.model.vocabulary import BUG_TYPES, PROJECT
 from zero_memory.recall.finder import Finder
 from zero_memory.records import lookup
@@ -32,7 +33,7 @@ if TYPE_CHECKING:
     from zero_memory.formats.edits import Form
     from zero_memory.model.answers import Answer, Facets
     from zero_memory.model.checks import Attempt, Check, Checks, Command
-    from zero_memory.model.fixes import CheckReport, Findings, FixStatus, Shown
+    from zero_memory.model.fixes import CheckReport, Findings, FixStatus
     from zero_memory.model.hits import Hit, Hits
     from zero_memory.model.import_report import ImportReport
     from zero_memory.model.record import Fields, Record
@@ -306,10 +307,15 @@ class Memory:
             return self.team.get(id, repository)
         return lookup.whole(self._catalog, id)
 
-    def show(self, id: str) -> Shown:
-        """Return the record with this `id`, or the commit with this hash, with its fix's patch."""
+    def show(self, id: str, *, team: bool = False, repository: str | None = None) -> Shown:
+        """Return the record with this `id`, or the commit with this hash, with its fix's patch.
+
+        With `team` or `repository` it is a published record, as for `get`, which has no patch.
+        """
         from zero_memory.fixes import showing
 
+        if team or repository:
+            return Shown(**vars(self.team.get(id, repository)))
         return showing.show(self._catalog, id)
 
     def sessions(self, id: str) -> builtins.list[Session]:

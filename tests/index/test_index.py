@@ -11,8 +11,8 @@ from helpers import ZERO, Listener, commit_all, found, git, titles, write_case, 
 from zero_memory import Memory
 from zero_memory.index.sync import SyncedIndex
 from zero_memory.model.filters import Filters
+from zero_memory.store import status
 from zero_memory.store.store import Store
-from zero_memory.system import stat_scan
 
 
 def indexed_by_a_new_process():
@@ -42,7 +42,7 @@ def test_an_edit_that_keeps_size_and_mtime_is_seen(store):
 
 
 def test_an_edit_within_one_tick_of_a_coarse_clock_is_seen(store, monkeypatch):
-    monkeypatch.setattr(stat_scan, "status_hash", lambda *_: 1)
+    monkeypatch.setattr(status, "status_hash", lambda *_: 1)
     path = write_case(store, "a", "# apple\n")
     assert found("apple") == ["apple"]
     path.write_text("# melon\n")

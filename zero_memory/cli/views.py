@@ -96,8 +96,7 @@ def _marked(text: str, spans: Iterable[tuple[int, int]], *, bold: bool = False) 
     return "".join([*parts, styled(text[position:], bold=bold)])
 
 
-def print_record(record: Record, changed_files: dict[str, str]) -> None:
-    shown = record if isinstance(record, Shown) else Shown(**vars(record))
+def print_record(record: Shown, changed_files: dict[str, str]) -> None:
     click.echo(styled(record.title, bold=True))
     click.echo(styled(f"{record.id} · {facts(record)}\n{record.path}".rstrip(), dim=True))
     details = {
@@ -105,9 +104,9 @@ def print_record(record: Record, changed_files: dict[str, str]) -> None:
         "Part of": record.merged_into and f"{record.merged_into}, which stands for it",
         "Files": ", ".join(record.files),
         **(commit_details(record) if record.type == COMMIT else {}),
-        "Now": shown.fix.sentence,
-        "Since then": "" if shown.fix.sentence else drift(changed_files),
-        "Fix commit": "" if shown.fix_commit == record.id else shown.fix_commit,
+        "Now": record.fix.sentence,
+        "Since then": "" if record.fix.sentence else drift(changed_files),
+        "Fix commit": "" if record.fix_commit == record.id else record.fix_commit,
         "Root cause": record.text("root_cause"),
         "Fix": record.text("fix_summary"),
     }
@@ -119,9 +118,9 @@ def print_record(record: Record, changed_files: dict[str, str]) -> None:
         _print_coloured(plain(record.content), "markdown")
     for other in record.merged:
         click.echo(f"\n{_occurrence(other, other in record.recurrences)}")
-    if shown.patch:
+    if record.patch:
         click.echo()
-        _print_coloured(plain(shown.patch).rstrip("\n"), "diff")
+        _print_coloured(plain(record.patch).rstrip("\n"), "diff")
 
 
 def _occurrence(record: Record, is_recurrence: bool) -> str:

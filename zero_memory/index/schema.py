@@ -18,7 +18,6 @@ from zero_memory.index.weights import term_weights
 from zero_memory.model.record import Record, digest
 from zero_memory.store import status
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system.stat_scan import name_hash
 
 File = tuple[Store, str]
 """A store, and the id of a record in it."""
@@ -110,7 +109,7 @@ def _bytes(store: Store, record_id: str) -> bytes:
 
 def _checksum(store: Store, record_id: str, version: str) -> int:
     """It also breaks ties, so two files with the same bytes must differ in it."""
-    return (int(version, 16) >> 1) ^ name_hash(store.scope, record_id)
+    return (int(version, 16) >> 1) ^ status.name_hash(store.scope, record_id)
 
 
 def encode(term: str) -> bytes:

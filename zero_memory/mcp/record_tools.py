@@ -90,10 +90,7 @@ class RecordTools:
         self, id: str | int, offset: int = 0, team: bool = False, repository: str = ""
     ) -> Fields:
         """Read a record or a commit, with its fix. A long one gives `next_offset` to go on from."""
-        if team or repository:
-            record = self._memory.get(str(id), team=team, repository=repository or None)
-        else:
-            record = self._memory.show(str(id))
+        record = self._memory.show(str(id), team=team, repository=repository or None)
         start, shown = max(0, offset), record.to_json()
         # The patch comes with the first page alone.
         if (patch := shown.pop("patch", "")) and not start:
@@ -154,23 +151,6 @@ class RecordTools:
             )
         )
 
-
-def _in_our_words(given: dict[str, Any], our_type: Callable[[str], str]) -> dict[str, Any]:
-    """Agents also use Engram's types and scopes."""
-    return given | {
-        "type": given["type"] and our_type(given["type"]),
-        "scope": _scope(given["scope"]),
-    }
-
-
-def _scope(scope: str) -> str:
-    return PERSONAL if scope == "global" else scope
-
-
-class ReviewTools:
-    def __init__(self, memory: Memory) -> None:
-        self._memory = memory
-
     def mem_review(
         self, action: Literal["list", "accept", "drop", "undo", "dropped"] = "list", id: str = ""
     ) -> Fields:
@@ -191,6 +171,18 @@ class ReviewTools:
         if action == "drop":
             return compact(inbox.drop(id)) | {"action": "dropped"}
         return compact(inbox.restore(id)) | {"action": "restored"}
+
+
+def _in_our_words(given: dict[str, Any], our_type: Callable[[str], str]) -> dict[str, Any]:
+    """Agents also use Engram's types and scopes."""
+    return given | {
+        "type": given["type"] and our_type(given["type"]),
+        "scope": _scope(given["scope"]),
+    }
+
+
+def _scope(scope: str) -> str:
+    return PERSONAL if scope == "global" else scope
 
 
 def _guesses(guesses: list[Record], omitted: int = 0) -> Fields:

@@ -27,7 +27,7 @@ from zero_memory import __version__
 from zero_memory.errors import GitError, ZeroMemoryError
 from zero_memory.git.repository import common_git_folder, git_root
 from zero_memory.mcp.fix_tools import FixTools
-from zero_memory.mcp.record_tools import RecordTools, ReviewTools
+from zero_memory.mcp.record_tools import RecordTools
 from zero_memory.mcp.results import as_tool
 from zero_memory.mcp.work_tools import WorkTools
 from zero_memory.memory import Memory
@@ -162,7 +162,6 @@ def _offer_tools(server: MCPServer, memory: Memory) -> MCPServer:
         records.mem_session_summary,
     )
     offer(_ADDS, work.work_new, work.work_note, work.work_resolve, work.work_reopen)
-    offer(_ADDS, records.mem_merge, records.mem_retire, records.mem_dismiss)
-    offer(_ADDS, ReviewTools(memory).mem_review)
+    offer(_ADDS, records.mem_merge, records.mem_retire, records.mem_dismiss, records.mem_review)
     offer(_REMOVES, records.mem_delete)
     return server

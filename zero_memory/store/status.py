@@ -1,13 +1,13 @@
-"""Tells what has changed in a store without reading it: from its stamp, and its files' status."""
+"""Finds what has changed in a store without reading it: from its stamp, and its files' status."""
 
 import os
 import time
-from contextlib import suppress
+import zlib
+from contextlib import ExitStack, suppress
 from itertools import compress
 from typing import NamedTuple
 
 from zero_memory.store.store import RECORD_NAME, Store
-from zero_memory.system import stat_scan
 
 RESCAN_SECONDS = 1.5
 """For how long a running program trusts a scan, unless `zero` itself writes."""
@@ -47,13 +47,46 @@ class Scan(NamedTuple):
 
 
 def of_record(store: Store, record_id: str) -> int:
-    status = stat_scan.status_of(f"{store.cases}/{record_id}", RECORD_NAME)
-    return stat_scan.status_hash(stat_scan.name_hash(store.scope, record_id), status)
+    status = _status_of(f"{store.cases}/{record_id}", RECORD_NAME)
+    return status_hash(name_hash(store.scope, record_id), status)
 
 
 def scan(store: Store, name: str = RECORD_NAME) -> Scan:
     """The file of this name in every folder."""
-    return Scan(*stat_scan.scan(str(store.unlinked_cases()), name, store.scope))
+    ids = store.ids()
+    hashes, changed = [0] * len(ids), [0] * len(ids)
+    with ExitStack() as cleanup:
+        prefix, parent = f"{store.cases}/", None
+        # The system then walks two steps for each file, and not the whole path.
+        if ids and os.stat in os.supports_dir_fd:
+            prefix, parent = "", os.open(store.cases, os.O_RDONLY)
+            cleanup.callback(os.close, parent)
+        for row, record_id in enumerate(ids):
+            try:
+                status = _status_of(prefix + record_id, name, parent)
+            except OSError:
+                continue
+            hashes[row] = status_hash(name_hash(store.scope, record_id), status)
+            written, touched = status.st_mtime_ns, status.st_ctime_ns
+            changed[row] = written if written > touched else touched
+    return Scan(ids, hashes, changed)
+
+
+def _status_of(folder: str, file: str, parent: int | None = None) -> os.stat_result:
+    try:
+        return os.lstat(f"{folder}/{file}", dir_fd=parent)
+    except PermissionError:
+        # The file is unreadable, which is not the same as deleted.
+        return os.lstat(folder, dir_fd=parent)
+
+
+def status_hash(name: int, status: os.stat_result) -> int:
+    """Stands for a file in one state. The hash of a tuple of numbers is the same in any process."""
+    return hash((name, status.st_size, status.st_mtime_ns, status.st_ctime_ns))
+
+
+def name_hash(scope: str, record_id: str) -> int:
+    return zlib.crc32(f"{scope}/{record_id}".encode("utf-8", "surrogatepass"))
 
 
 def read_stamp(store: Store) -> bytes:

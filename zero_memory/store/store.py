@@ -11,7 +11,7 @@ from zero_memory.errors import StoreError, UnreadableError
 from zero_memory.limits import RECORD_BYTES
 from zero_memory.model.vocabulary import PERSONAL, PROJECT
 from zero_memory.store import locate
-from zero_memory.system import files, folders, stat_scan
+from zero_memory.system import files, folders
 from zero_memory.text.encoding import EncodingError
 
 if TYPE_CHECKING:
@@ -78,8 +78,14 @@ class Store:
         return self.path(record_id).parent
 
     def ids(self) -> list[str]:
-        """Every folder under `cases/`, whether or not it holds a record."""
-        return stat_scan.subfolders(str(self.unlinked_cases()))
+        """Every folder under `cases/`, with or without a record. Not hidden ones, nor links."""
+        try:
+            with os.scandir(self.unlinked_cases()) as entries:
+                return [
+                    e.name for e in entries if e.is_dir(follow_symlinks=False) and e.name[0] != "."
+                ]
+        except (FileNotFoundError, NotADirectoryError):
+            return []
 
     def read_bytes(self, record_id: str, relative: str = RECORD_NAME) -> bytes:
         return files.read_bytes(self.path(record_id, relative), RECORD_BYTES)

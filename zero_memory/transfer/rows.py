@@ -7,7 +7,7 @@ import unicodedata
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 from itertools import islice
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, NamedTuple
 
 from zero_memory.errors import UnreadableError
 from zero_memory.limits import IMPORT_BYTES
@@ -18,7 +18,6 @@ from zero_memory.text import dates
 from zero_memory.text.encoding import unix_lines, without_escapes
 from zero_memory.transfer.incoming import Batch
 
-T = TypeVar("T")
 _TERMINAL_NOISE = re.compile(r"\x1b\[[0-9;]*m|\x00")
 _EXPORT_AGAIN = "Export the file again."
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
@@ -140,15 +139,12 @@ class Row:
 
 
 def read_rows(
-    values: Iterable[Any], noun: str, read: Callable[[Row], T | None], batch: Batch, path: str = ""
-) -> list[T]:
-    """What `read` makes of each row. One that it cannot read becomes a problem."""
-    results = []
+    values: Iterable[Any], noun: str, read: Callable[[Row], None], batch: Batch, path: str = ""
+) -> None:
+    """A row that `read` cannot read becomes a problem."""
     for number, value in enumerate(values, 1):
         try:
-            if (result := read(Row(value))) is not None:
-                results.append(result)
+            read(Row(value))
         except ValueError as error:
             cause = f"{noun} {number} in the list was left out: {error}"
             batch.problems.append(Problem("bad_row", cause, "Correct it and import again.", path))
-    return results

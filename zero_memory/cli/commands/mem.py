@@ -100,8 +100,7 @@ def context(task: str | None, as_json: bool, **given: Any) -> None:
 def show(id: str, team: bool, repository: str | None, as_json: bool) -> None:
     """Print a record or a commit, with its fix. Any unique start of its id names it."""
     memory = options.open_memory()
-    is_theirs = team or repository
-    record = memory.get(id, team=team, repository=repository) if is_theirs else memory.show(id)
+    record = memory.show(id, team=team, repository=repository)
     if as_json:
         print_json(record.to_json())
     else:

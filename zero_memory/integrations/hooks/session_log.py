@@ -13,6 +13,7 @@ from zero_memory.git import repository
 from zero_memory.model.record import digest
 from zero_memory.redaction.redactor import Redactor
 from zero_memory.system import folders
+from zero_memory.text import dates
 
 _KEPT_SECONDS = 14 * 24 * 3600
 
@@ -83,4 +84,4 @@ def last_fired(store: Path, host: str) -> str | None:
         seconds = (folders.cache_for(store) / f"fired-{host}").stat().st_mtime
     except FileNotFoundError:
         return None
-    return datetime.fromtimestamp(seconds, UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    return dates.stamp(datetime.fromtimestamp(seconds, UTC))

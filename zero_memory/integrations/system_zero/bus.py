@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from zero_memory.integrations.system_zero.installation import MODULE_ID
 from zero_memory.model.record import Fields, digest
+from zero_memory.text import dates
 
 COMMIT_MADE = "host.commit.made"
 SAVE_REQUESTED = "memory.save.requested"
@@ -55,7 +56,7 @@ def read(path: Path) -> Iterator[BusEvent]:
 
 
 def emit(path: Path, kind: str, payload: Fields, answering: BusEvent | None = None) -> None:
-    now = datetime.now(UTC).strftime("%Y-%m-%dT%H:%M:%SZ")
+    now = dates.stamp(datetime.now(UTC))
     event: Fields = {"ts": now, "module": MODULE_ID, "type": kind, "payload": payload}
     if answering:
         event["payload"] = payload | {"request": answering.key, "requester": answering.module}

@@ -85,9 +85,7 @@ def read_record(
     memory: OpenMemory, id: str, team: bool = False, repository: str | None = None
 ) -> Fields:
     """A record, or a commit by its hash. With a fix: its `fix_state`, `fix_commit` and `patch`."""
-    if team or repository:
-        return memory.get(id, team=team, repository=repository).to_json()
-    return memory.show(id).to_json()
+    return memory.show(id, team=team, repository=repository).to_json()
 
 
 @router.patch("/{id}")
