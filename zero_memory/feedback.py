@@ -1,4 +1,4 @@
-"""How `Memory` tells its caller about warnings and long work."""
+"""How `Memory` reports warnings and long work to its caller."""
 
 from collections.abc import Collection, Iterable
 from typing import TypeVar

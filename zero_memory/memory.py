@@ -722,7 +722,7 @@ class Memory:
         return self._fixes(partial(why, place=place, limit=limit))
 
     def fix_of(self, record: Record) -> FixStatus:
-        """Return how the fix of a `record` stands in the work tree: its `state` and its place."""
+        """Return the `state` of a `record`'s fix in the work tree, and its place."""
         return self._finder().statuses([record])[0]
 
     def code_at(self, status: FixStatus) -> dict[int, str]:

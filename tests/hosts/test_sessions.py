@@ -58,7 +58,7 @@ def test_a_whole_session(host):
     assert all(part in first.heard_after(undo) for part in (UNDID, TITLE))
     assert UNDID not in first.heard_after(redo)
     assert '"verified":true' in first.heard_after(resolve)
-    # Gemini's events do not tell a subagent from its parent, which has been told.
+    # Gemini's events do not tell a subagent from its parent, which has been notified.
     assert (KNOWN in first.heard_after(login | own)) == (host.name != "gemini")
 
     steps = (host.shell("echo full") | {"tokens": FULL}, host.shell("echo emptied"), login)

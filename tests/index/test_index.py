@@ -152,8 +152,8 @@ def test_the_order_of_twin_files_does_not_depend_on_which_came_first(tmp_path):
     orders = []
     for names in ("xy", "yx"):
         for name in names:
-            write_case(tmp_path / names, name, "# Twin\n")
+            write_case(tmp_path / names, name, "# Copy\n")
             with Memory.open(tmp_path / names) as memory:
-                ids = [record.id for record in (*memory.list(), *memory.search("twin"))]
+                ids = [record.id for record in (*memory.list(), *memory.search("copy"))]
         orders.append(ids)
     assert orders[0] == orders[1]

@@ -1,4 +1,4 @@
-"""What an agent is told after an edit."""
+"""What an agent is shown after an edit."""
 
 import json
 from pathlib import Path
@@ -15,7 +15,7 @@ GUARD_LINES = "    if total == 0:\n        return 0\n"
 UNDID = "has undone"
 
 
-def told(tool, given, **more):
+def notice_after(tool, given, **more):
     event = {"hook_event_name": "PostToolUse", "session_id": "one", "tool_name": tool}
     stdout = zero("hook", stdin=json.dumps(event | {"tool_input": given} | more)).stdout
     return json.loads(stdout)["hookSpecificOutput"]["additionalContext"] if stdout else ""
@@ -27,7 +27,9 @@ def edit(old, new, *, with_original=True):
     assert old in before
     path.write_text(before.replace(old, new))
     given = {"file_path": str(path), "old_string": old, "new_string": new}
-    return told("Edit", given, tool_response={"originalFile": before} if with_original else {})
+    return notice_after(
+        "Edit", given, tool_response={"originalFile": before} if with_original else {}
+    )
 
 
 @pytest.mark.parametrize("with_original", [True, False])
@@ -51,8 +53,8 @@ def test_an_undoing_is_told_at_once_and_not_after_later_edits(repo, with_origina
 def test_tools_that_do_not_say_what_was_there(repo, tool, given):
     commit_fix(repo)
     write({"cart.py": BROKEN})
-    assert TITLE in told(tool, given)
-    assert told(tool, given) == ""
+    assert TITLE in notice_after(tool, given)
+    assert notice_after(tool, given) == ""
 
 
 def test_undoing_a_fix_again_is_told_again(repo):

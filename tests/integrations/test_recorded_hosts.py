@@ -23,7 +23,7 @@ def recording(host):
 def replay(host, repo, *entries):
     """Each event, with what was said to it. Each of `entries` is the flags of one entry."""
     story.stock(repo)
-    told = []
+    notices = []
     for line in recording(host).replace("$FOLDER", str(repo.parent)).splitlines():
         hook = json.loads(line)
         git("checkout", "--", "cart.py")
@@ -37,32 +37,32 @@ def replay(host, repo, *entries):
             assert (done.exit_code, done.stderr) == (0, "")
             if done.stdout:
                 said = json.loads(done.stdout)["hookSpecificOutput"]["additionalContext"]
-                told.append((hook["event"], said))
-    return told
+                notices.append((hook["event"], said))
+    return notices
 
 
-def assert_the_story_is_told(told, host):
-    assert (told[0][0]["hook_event_name"], PACK in told[0][1]) == ("SessionStart", True)
+def assert_every_notice_is_given(notices, host):
+    assert (notices[0][0]["hook_event_name"], PACK in notices[0][1]) == ("SessionStart", True)
     # At the start, on resuming, and after compaction. OpenCode keeps it in its system prompt.
-    assert sum(PACK in said for _, said in told) == (2 if host == "opencode" else 3)
-    known = [event for event, said in told if KNOWN in said and RACE in said.partition(PACK)[0]]
+    assert sum(PACK in said for _, said in notices) == (2 if host == "opencode" else 3)
+    known = [event for event, said in notices if KNOWN in said and RACE in said.partition(PACK)[0]]
     assert {event["tool_input"]["command"] for event in known} == {"sh login"}
     agents = [False, False] if host == "gemini" else [False, True, False]
     assert ["agent_id" in event for event in known] == agents
-    assert sum(UNDID in said for _, said in told) == 1
-    assert [said for event, said in told if "prompt" in event and PACK not in said] == []
+    assert sum(UNDID in said for _, said in notices) == 1
+    assert [said for event, said in notices if "prompt" in event and PACK not in said] == []
 
 
 @pytest.mark.parametrize("host", NAMES)
 def test_a_recorded_session(host, repo):
-    assert_the_story_is_told(replay(host, repo), host)
+    assert_every_notice_is_given(replay(host, repo), host)
     story.assert_only_their_own_words_are_kept(repo, host)
 
 
 @pytest.mark.parametrize("host", ["claude-code", "codex", "gemini"])
 def test_a_projects_entry_beside_one_for_the_user(host, repo):
     entries = ["--host", host], ["--host", host, "--user"]
-    assert_the_story_is_told(replay(host, repo, *entries), host)
+    assert_every_notice_is_given(replay(host, repo, *entries), host)
     story.assert_only_their_own_words_are_kept(repo, host)
 
 

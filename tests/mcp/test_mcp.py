@@ -49,8 +49,8 @@ def test_a_record_is_updated_found_and_deleted(agent):
 
 
 def test_what_the_store_knows_is_offered(agent):
-    twin = agent.call("mem_save", title="Keep money in integer cents", content="Floats drift.")
-    assert titles(twin["similar"])[0] == "Store money as integer cents"
+    duplicate = agent.call("mem_save", title="Keep money in integer cents", content="Floats drift.")
+    assert titles(duplicate["similar"])[0] == "Store money as integer cents"
     recalled = agent.call("recall", text="login fails when two tabs refresh the token")
     assert recalled["results"][0]["strong"]
     assert "idempotent" in agent.call("mem_context")
@@ -80,10 +80,10 @@ def test_the_next_session_starts_with_this_ones_decision(repo):
     pack = context("SessionStart", session="two", source="startup")
     assert "Carts live in Redis" in pack.partition("## Decisions")[2]
     assert "Keep carts across deploys" in pack.partition("## Last session")[2]
-    told = context(
+    shown = context(
         "UserPromptSubmit", session="two", prompt="the carts vanished again after the deploy"
     )
-    assert "Carts lived in process memory" in told
+    assert "Carts lived in process memory" in shown
 
 
 def test_an_agent_can_finish_every_job_without_a_flag(repo):

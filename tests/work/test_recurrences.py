@@ -80,9 +80,9 @@ def test_a_bug_returns_in_other_words_and_stays_one_case(repo, memory, case, tmp
     assert [finding.id for finding in memory.why("bill.py::share") if finding.type == "case"] == [
         case.id
     ]
-    told = zero("run", "--", *PYTEST, code=1).stderr
-    assert told.count(FIRST) == 1
-    assert AGAIN not in told.replace(f"“{AGAIN}”", "")
+    shown = zero("run", "--", *PYTEST, code=1).stderr
+    assert shown.count(FIRST) == 1
+    assert AGAIN not in shown.replace(f"“{AGAIN}”", "")
 
 
 def test_resolving_offers_the_case_that_failed_alike(repo, memory, case):
@@ -333,7 +333,7 @@ def test_work_is_told_by_its_failure_and_closed_work_is_marked_unproven(repo, me
 
 
 def test_a_hook_tells_of_open_work_unless_it_is_the_sessions_own(repo, memory, case):
-    def told(session, command, output):
+    def notice(session, command, output):
         event = {"hook_event_name": "PostToolUseFailure", "session_id": session, "error": output}
         event |= {"tool_name": "Bash", "tool_input": {"command": command}, "cwd": str(repo)}
         return zero("hook", stdin=json.dumps(event)).stdout
@@ -342,9 +342,9 @@ def test_a_hook_tells_of_open_work_unless_it_is_the_sessions_own(repo, memory, c
     break_again(repo)
     work = memory.work.new("Something is off at checkout")
     ran = zero("work", "run", "--", *PYTEST, code=1)
-    assert work.short_id not in told("own", "zero work run -- pytest", ran.stdout + ran.stderr)
-    assert work.short_id not in told("own", "pytest", ran.stdout)
-    assert work.short_id in told("other", "pytest", ran.stdout)
+    assert work.short_id not in notice("own", "zero work run -- pytest", ran.stdout + ran.stderr)
+    assert work.short_id not in notice("own", "pytest", ran.stdout)
+    assert work.short_id in notice("other", "pytest", ran.stdout)
 
 
 def test_search_takes_an_id_a_hash_a_key_and_a_folder(repo, memory, case, store):

@@ -64,7 +64,7 @@ def from_commit(message: str, files: Sequence[str] = ()) -> list[Statement]:
             p for p in body.split("\n\n") if not re.match(r"(?i)root[ -]cause:|fix:", p)
         )
         return [Statement(title, f"{story}\n\n{cause.content}".strip(), "bugfix"), *others]
-    # A fix that tells no cause would add nothing to what a search finds in git's history.
+    # A fix that gives no cause would add nothing to what a search finds in git's history.
     if not (_is_fix(subject) and _explains(body)):
         return others
     return [Statement(title, body, "bugfix", sure=_matters(f"{subject} {body}", files)), *others]
@@ -78,7 +78,7 @@ def _is_fix(subject: str) -> bool:
 
 
 def _matters(message: str, files: Sequence[str]) -> bool:
-    """Not if it leaves the product as it was, is called harmless, or tells of no fault."""
+    """Not if it leaves the product as it was, is called harmless, or names no fault."""
     text = " ".join(message.split())
     if (files and all(map(_AROUND_THE_PRODUCT.search, files))) or _HARMLESS.search(text):
         return False

@@ -1,7 +1,7 @@
 """Finds the inbox of a checkout, and those of the same repository's other clones.
 
 Each inbox is a folder in the user's data folder, with a note that describes its checkout. A path
-does not tell a repository: folders are renamed, and their names are used again.
+does not identify a repository: folders are renamed, and their names are used again.
 """
 
 import json

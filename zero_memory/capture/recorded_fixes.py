@@ -1,4 +1,4 @@
-"""Finds the record that already tells a commit's fix, so that capture makes no second one."""
+"""Finds the record that already has a commit's fix, so that capture makes no second one."""
 
 from collections.abc import Sequence
 from typing import NamedTuple

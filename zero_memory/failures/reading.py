@@ -30,13 +30,13 @@ def read_signature(log: str, own: OwnFiles | None = None) -> Signature:
 
 
 def _read_log(log: str, test: str = "") -> tuple[list[PartialFailure], list[str]]:
-    languages = [kind for kind in READERS if any(hint in log for hint in kind.hints)]
-    if not languages:
+    kinds = [kind for kind in READERS if any(hint in log for hint in kind.hints)]
+    if not kinds:
         return [], []
-    for language in languages:
-        log = language.unwrapped(log)
+    for kind in kinds:
+        log = kind.unwrapped(log)
     found = LogReading([line[:_LINE_LENGTH] for line in plain_lines(log)], test)
-    readers = [language(found) for language in languages]
+    readers = [kind(found) for kind in kinds]
     for number, line in enumerate(found.lines):
         if text := line.strip():
             found.number = number

@@ -1,4 +1,4 @@
-"""Tells which tests a runner ran. Most runners exit 0 when a filter selects nothing."""
+"""Finds which tests a runner ran. Most runners exit 0 when a filter selects nothing."""
 
 import re
 from collections.abc import Iterable, Sequence

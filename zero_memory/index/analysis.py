@@ -74,10 +74,10 @@ class Analyzer:
     def counts(self, text: str) -> Counter[str]:
         return Counter(chain.from_iterable(map(self.token_terms, TOKEN.findall(text))))
 
-    def telling_counts(self, text: str) -> Counter[str]:
-        return Counter(chain.from_iterable(map(self.token_terms, self.telling_tokens(text))))
+    def keyword_counts(self, text: str) -> Counter[str]:
+        return Counter(chain.from_iterable(map(self.token_terms, self.keywords(text))))
 
-    def telling_tokens(self, text: str) -> list[str]:
+    def keywords(self, text: str) -> list[str]:
         """The tokens that are not stop words."""
         return [
             token for token in TOKEN.findall(fold(text)) if token.lower() not in self._stopwords

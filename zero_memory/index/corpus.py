@@ -73,7 +73,7 @@ class Searchable(Protocol):
         """The number of records."""
 
     def frequencies(self, terms: Collection[str]) -> dict[str, int]:
-        """In how many records each term stands. Terms that stand in none are left out."""
+        """In how many records each term occurs. Terms that occur in none are left out."""
 
     def terms_starting(self, prefix: str, limit: int) -> list[str]: ...
 

@@ -38,7 +38,7 @@ class Hit(Record):
     explanation: Fields = field(default_factory=dict)
     """The terms that matched, and what each signal added to the score."""
     fix: FixStatus = UNKNOWN
-    """How its fix stands in the work tree."""
+    """The status of its fix in the work tree."""
     because: tuple[Reason, ...] = (RESEMBLANCE,)
     dismissed: bool = False
     """The user has said that it is not the answer to this failure."""

@@ -34,7 +34,7 @@ class ImportReport:
     joined: int = 0
     """Duplicates that are merged into an original which is here."""
     presumed_bugs: int = 0
-    """Finished issues that have no type, and whose words or resolution tell of a bug."""
+    """Finished issues that have no type, and whose words or resolution point to a bug."""
     presumed_work: int = 0
     """Finished issues that have no type, and no sign of being a bug."""
     kinds: dict[tuple[str, str, str], Kind] = field(default_factory=dict)

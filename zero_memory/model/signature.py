@@ -21,7 +21,7 @@ class Failure(NamedTuple):
     frames: tuple[str, ...] = ()
     """`file:function`, innermost first, without those of libraries."""
     test: str = ""
-    """The one of the signature's tests that failed in this way, if the log tells."""
+    """The one of the signature's tests that failed in this way, if the log says."""
     detail: str = ""
     """The message with its values, such as what was expected and got. It is never stored."""
 

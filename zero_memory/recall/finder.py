@@ -129,7 +129,7 @@ class Finder:
         return record
 
     def statuses(self, records: Sequence[Record]) -> list[FixStatus]:
-        """How the fix of each stands in the work tree."""
+        """The status of each one's fix in the work tree."""
         records = [record.latest_fix for record in records]
         if self._team or not any(record.has_fix for record in records):
             return [FixStatus()] * len(records)

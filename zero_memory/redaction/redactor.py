@@ -1,7 +1,7 @@
 """Removes credentials and `<private>` spans from text that is about to be written.
 
-Only text with the shape of a known credential goes, or a value in a telling place or under a
-telling name. Entropy alone never counts, so hashes, UUIDs and stack traces stay. Time is linear.
+Only text with the shape of a known credential goes, or a value whose place or name marks it as
+one. Entropy alone never counts, so hashes, UUIDs and stack traces stay. Time is linear.
 """
 
 import re
@@ -48,7 +48,7 @@ class Redactor:
         return value
 
     def _arguments(self, words: list[Any]) -> list[Any]:
-        """A secret may be told by an earlier word, so the command is also read as one line."""
+        """A secret may be marked by an earlier word, so the command is also read as one line."""
         texts = [f"'{word}'" if " " in str(word) else str(word) for word in words]
         found, clean, start = secrets_in(" ".join(texts))[::-1], [], 0
         for word, text in zip(words, texts, strict=True):

@@ -1,6 +1,6 @@
 """Finds a secret by its name: what the name says, how it is joined, and what the value is like.
 
-Patterns stay strings, so that text without a telling name compiles none of them. Each look around
+Patterns stay strings, so that text without any such name compiles none of them. Each look around
 a name is bounded, which keeps the time linear.
 """
 

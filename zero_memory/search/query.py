@@ -49,7 +49,7 @@ def profile(title: str, text: str, analyzer: Analyzer) -> Profile:
     """Neither is longer than `OPENING`."""
     words = words_of(f"{title} {text}")
     return Profile(
-        frozenset(analyzer.telling_counts(title)),
+        frozenset(analyzer.keyword_counts(title)),
         frozenset(chain.from_iterable(map(_grams, words))),
         f" {' '.join(words)} ",
     )
@@ -72,7 +72,7 @@ def _grams(word: str) -> tuple[str, ...]:
 
 class Query(NamedTuple):
     weights: dict[str, float]
-    """The weightiest terms, which fetch the candidates."""
+    """The terms with the highest weights, which fetch the candidates."""
     rarity: dict[str, float]
     """The inverse document frequency of every term, also of those that no record has."""
     profile: Profile
@@ -89,7 +89,7 @@ def build_query(symptom: Symptom, corpus: Searchable, *, is_indexed: bool = Fals
     title, description, signature, *_ = symptom
     analyzer = corpus.analyzer
     in_title, in_opening, in_text = (
-        analyzer.telling_counts(text) for text in (title, description[:OPENING], description)
+        analyzer.keyword_counts(text) for text in (title, description[:OPENING], description)
     )
     if not (in_title or in_text):
         in_title = analyzer.counts(f"{title} {description}")
@@ -139,7 +139,7 @@ def _rarity(frequency: int, size: int) -> float:
 def corrections(text: str, known: Mapping[str, int], corpus: Searchable) -> dict[str, str]:
     """Indexed terms near the words that no record has, each with the word that it stands for."""
     analyzer = corpus.analyzer
-    words = [token.lower() for token in analyzer.telling_tokens(text)]
+    words = [token.lower() for token in analyzer.keywords(text)]
     found: dict[str, str] = {}
     for word in words if len(words) <= _SHORT_QUERY else ():
         if not (word.isascii() and word.isalpha()):

@@ -42,7 +42,7 @@ def highlights(
 
 
 def _around_match(content: str, query: Mapping[str, float]) -> str:
-    """Of a long text, only the part around the weightiest term is analysed."""
+    """Of a long text, only the part around the term with the highest weight is analysed."""
     if len(content) <= _SCANNED:
         return content
     lowered = content.lower()

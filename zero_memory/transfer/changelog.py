@@ -135,7 +135,7 @@ def _record(words: str, text: str, release: Release, source: str) -> Sourced:
 
 
 def _is_fix(words: str, sections: tuple[str, ...]) -> bool:
-    """The nearest heading that tells decides, and else the entry's own words."""
+    """The nearest heading that names a kind of change decides, and else the entry's own words."""
     for name in reversed(sections):
         if _NEVER_FIXES.search(name) and not (_FIXES.search(name) and _ALSO_OTHERS.search(name)):
             return False

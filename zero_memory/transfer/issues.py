@@ -130,7 +130,7 @@ class IssueCases:
 
 
 def _kind(issue: Issue) -> tuple[str, bool]:
-    """The type, label or title's prefix that tells whether it is a bug, and what that tells."""
+    """The type, label or title's prefix that says whether it is a bug, and what it says."""
     if is_a_type(issue.kind):
         return issue.kind, bool(names_a_bug(issue.kind))
     prefix = _TITLE_PREFIX.match(issue.title)

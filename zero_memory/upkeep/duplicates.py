@@ -68,7 +68,7 @@ class _Profile:
         return [self._analyzer.stem(word) for word in words]
 
     def _terms(self, text: str) -> Terms:
-        return frozenset(self._analyzer.telling_counts(text))
+        return frozenset(self._analyzer.keyword_counts(text))
 
 
 class Duplicates:

@@ -69,7 +69,7 @@ def likely_cases(
 
 
 def _in_the_past(reason: Reason) -> Reason:
-    """The failure is mended by now, so how the earlier fix stands says nothing about it."""
+    """The failure is mended by now, so the earlier fix's status says nothing about it."""
     return reason._replace(detail=_FAILED.get(reason.kind, reason.detail))
 
 

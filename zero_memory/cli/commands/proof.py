@@ -9,7 +9,7 @@ import click
 
 from zero_memory.cli import options
 from zero_memory.cli.command_classes import WrappingCommand, wrapped_command
-from zero_memory.cli.output import plain, print_json, print_results, say, styled
+from zero_memory.cli.output import plain, print_result, print_results, say, styled
 from zero_memory.cli.verify_views import print_check, summary, write_report
 from zero_memory.model.checks import HOLDS, PROVEN, UNGUARDED, Attempt, Command
 from zero_memory.model.record import Record, short_id
@@ -56,11 +56,8 @@ def verify(
     if report:
         report.parent.mkdir(parents=True, exist_ok=True)
         report.write_bytes(write_report(checks))
-    if as_json:
-        print_json(checks.to_json())
-    else:
-        none = f"No case{' with changed files' if changed else ''} has a command to run again."
-        say(summary(checks) or none)
+    none = f"No case{' with changed files' if changed else ''} has a command to run again."
+    print_result(checks, as_json, "", summary(checks) or none)
     sys.exit(any(check.status != HOLDS for check in checks))
 
 

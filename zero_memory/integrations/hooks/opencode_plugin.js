@@ -49,20 +49,20 @@ export const ZeroMemory = async ({ client, directory }) => {
     return sessions.get(id)
   }
 
-  const tell = (session, name, fields) =>
+  const notify = (session, name, fields) =>
     ask({ hook_event_name: name, cwd: directory, ...session.names, ...fields })
 
   function endTurn(session) {
     const { last, texts } = session
     const isFinal = last?.finish === "stop" && !last.error
-    const told = tell(session, session.names.agent_id ? "SubagentStop" : "Stop", {
+    const sent = notify(session, session.names.agent_id ? "SubagentStop" : "Stop", {
       agent_type: last?.agent ?? last?.mode,
       last_assistant_message: (isFinal && texts.get(last.id)) || "",
     })
     session.last = undefined
     texts.clear()
-    unfinished.add(told)
-    return told.then(() => unfinished.delete(told))
+    unfinished.add(sent)
+    return sent.then(() => unfinished.delete(sent))
   }
 
   return {
@@ -76,12 +76,12 @@ export const ZeroMemory = async ({ client, directory }) => {
       const source = session.isTyped && !session.isCommand ? "user" : "system"
       session.isCommand = false
       if (session.pack === undefined && !session.names.agent_id) {
-        session.pack = await tell(session, "SessionStart", { source: "startup" })
+        session.pack = await notify(session, "SessionStart", { source: "startup" })
       }
       // OpenCode marks what it adds itself, such as an attached file, as synthetic.
       const typed = parts.filter((part) => part.type === "text" && !part.synthetic)
       const prompt = typed.map((part) => asTyped(part.text)).join("\n")
-      const text = prompt && (await tell(session, "UserPromptSubmit", { prompt, source }))
+      const text = prompt && (await notify(session, "UserPromptSubmit", { prompt, source }))
       if (text) {
         const id = `${parts.at(-1).id}z`
         parts.push({ id, sessionID, messageID: message.id, type: "text", text, synthetic: true })
@@ -104,7 +104,7 @@ export const ZeroMemory = async ({ client, directory }) => {
       const originalFile = originals.get(callID)
       originals.delete(callID)
       if (!WATCHED_TOOLS.test(tool) || !result) return
-      const text = await tell(await sessionOf(sessionID), "PostToolUse", {
+      const text = await notify(await sessionOf(sessionID), "PostToolUse", {
         tool_name: tool,
         tool_use_id: callID,
         tool_input: { command: args?.command ?? args?.patchText, file_path: args?.filePath },
@@ -131,7 +131,7 @@ export const ZeroMemory = async ({ client, directory }) => {
       if (type === "message.updated" && info.role === "assistant" && !info.summary) {
         session.last = info
       } else if (type === "session.compacted") {
-        await tell(session, "PostCompact")
+        await notify(session, "PostCompact")
       } else if (type === "session.idle" && session.last) {
         await endTurn(session)
       }

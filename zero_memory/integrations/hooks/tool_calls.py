@@ -39,7 +39,7 @@ class ToolCall(NamedTuple):
     """The agent has saved its own summary of the session."""
 
     def text_before(self, file: Path) -> str | None:
-        """Of the one file that was edited, if the call and the file as it is now tell it."""
+        """Of the one file that was edited, if the call and the file as it is now show it."""
         if len(self.edited) != 1 or self.original is not None or not self.replaced:
             return self.original if len(self.edited) == 1 else None
         try:

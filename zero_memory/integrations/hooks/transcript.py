@@ -1,4 +1,4 @@
-"""What only a host's transcript tells. No format is stable, so each reader may find nothing."""
+"""What only a host's transcript has. No format is stable, so each reader may find nothing."""
 
 import json
 import os
@@ -44,7 +44,7 @@ def exit_code(path: str, call: str) -> int | None:
 
 
 def last_compaction(path: str) -> str:
-    """A name for Gemini's latest compaction, of which it tells no hook."""
+    """A name for Gemini's latest compaction, of which it notifies no hook."""
     return next((str(entry.get("id", "")) for entry in _entries(path, _GEMINI_COMPACTED)), "")
 
 

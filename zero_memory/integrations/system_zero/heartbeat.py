@@ -41,7 +41,7 @@ class Progress:
 
     @classmethod
     def load(cls, path: Path) -> "Progress | None":
-        """None if it is missing or damaged. The answers on the bus then tell what is done."""
+        """None if it is missing or damaged. The answers on the bus then show what is done."""
         with suppress(FileNotFoundError, ValueError, KeyError, TypeError):
             fields = json.loads(path.read_bytes())
             return cls(path, str(fields["last_event"]), dict(fields["versions"]))
