@@ -191,6 +191,7 @@ def test_a_printed_test_can_be_pasted_after_it_has_moved(fix):
 def test_the_command_is_remembered_for_one_clone(repo, fix, tmp_path):
     assert "zero check --run -- pytest" in zero("check", "--run", code=2).stderr
     check()
+    check(command=["no-such-runner"])
     write({"cart.py": HARMFUL})
     assert "`zero check --run`" in zero("check").stdout
     zero("check", "--run", code=1)

@@ -3,6 +3,7 @@
 import json
 import os
 import shlex
+import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -55,6 +56,10 @@ def choose(known: KnownFixes, options: RunOptions) -> Command:
 
 
 def remember(known: KnownFixes, command: Command) -> None:
+    from zero_memory.proof.proof_files import as_run
+
+    if not shutil.which(as_run(command.arguments, known.root)[0]):
+        return
     consent.approve(known.catalog.shared.root, command)
     # If it cannot be remembered, the user is merely asked for it again.
     with suppress(OSError):
