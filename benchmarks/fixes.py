@@ -307,7 +307,9 @@ def _title(commit: Commit) -> str:
 
 
 def _named(finding: Finding) -> str:
-    return f"{(finding.commit or finding.id)[:10]} {finding.title!r} at {finding.status.place}"
+    why = " ".join([*(each.kind for each in finding.because), finding.kind]).strip()
+    name = (finding.commit or finding.id)[:10]
+    return f"{name} {finding.title!r} at {finding.status.place} [{why}]"
 
 
 def _print_shares(measure: Measure, clones: list[Clone], settings: Settings) -> None:

@@ -15,7 +15,7 @@ from typing import TYPE_CHECKING, Literal, Self, TypeVar, Unpack
 from zero_memory.config import StoreConfig
 from zero_memory.feedback import Feedback
 from zero_memory.fixes.cache import FixCache
-from zero_memory.fixes.known import KnownFixes, with_fixes
+from zero_memory.fixes.known import KnownFixes, cache_folder, with_fixes
 from zero_memory.model.filters import FilterArguments, Filters, OneOrMany, check_page, many
 from zero_memory.model.fixes import Shown
 from zero_memory.model.vocabulary import BUG_TYPES, PROJECT
@@ -677,7 +677,7 @@ class Memory:
         from zero_memory.proof.check_command import RunOptions
         from zero_memory.proof.checking import check_change
 
-        request = CheckRequest(base, staged, all, many(allow), message)
+        request = CheckRequest(base, staged, all, many(allow), message, thorough=run)
         words = [command] if isinstance(command, str) else command
         options = RunOptions(words, trust, timeout, ask) if run else None
         return self._fixes(partial(check_change, request=request, options=options))
@@ -867,7 +867,7 @@ class Memory:
     def reindex(self) -> int:
         """Build the indexes anew, and return the number of records in the store's."""
         count = self._catalog.index.rebuild()
-        FixCache.drop(self._catalog.shared.cache)
+        FixCache.drop(cache_folder(self._catalog))
         self.catch_up()
         return count
 

@@ -462,12 +462,16 @@ def limits(*signs, last=""):
 
 
 @pytest.mark.parametrize("others", [1, 2], ids=["half", "a third"])
-def test_taking_out_part_of_a_fix_beside_new_code_is_a_rewrite(others):
+def test_taking_out_part_of_a_fix_with_a_new_test_is_a_rewrite(others):
     kept = ["<="] * others
     fix = make_fix(limits("<", *["<"] * others), limits("<=", *kept))
     write({"cart.py": limits("<", *kept)})
     assert undone() == [fix]
     write({"cart.py": limits("<", *kept, last="    audit.record(cart, most, 'checked')\n")})
+    assert undone() == [fix]
+    write(
+        {"test_cart.py": "def test_a_full_cart_is_refused():\n    assert not fits_cart([1], 1)\n"}
+    )
     assert undone() == []
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from zero_memory.matching.change import CodeChange
 from zero_memory.matching.edits import edits_between, essentials
+from zero_memory.matching.effects import FixCode, effect_on
 from zero_memory.matching.status import match_fix
 from zero_memory.matching.trees import Tree
 
@@ -33,8 +34,8 @@ def effect(before, after, now, path="a.txt2", previous=None):
     before, after, now = (files(code, path) for code in (before, after, now))
     previous = files(previous, path) if previous else after
     change = CodeChange(Tree(previous), Tree(now), previous | now)
-    found = change.effect_on(edits_of(before, after), Tree(after))
-    return found and found.status.state
+    found = effect_on(change, FixCode(edits_of(before, after), Tree(after)))
+    return found.state if found and found.because else None
 
 
 def words(prefix, count, start=0):
@@ -184,19 +185,21 @@ def test_how_many_of_its_edits_a_fix_needs(steps, expected):
 
 
 @pytest.mark.parametrize(
-    ("kept", "expected"),
-    [
-        ("", "undone"),
-        ("new", "changed"),
-        ("new new", "changed"),
-    ],
+    ("old", "kept", "expected"),
+    [("", 0, "undone"), ("", 1, "changed"), ("", 2, "changed"), ("old", 1, "undone")],
 )
-def test_beside_new_code_only_most_of_the_old_code_undoes_a_fix(kept, expected):
-    rest = kept.split()
-    before, after = edited(*["old"] * (1 + len(rest))), edited("new", *rest)
-    assert effect(before, after, edited("old", *rest), path="a.sh") == "undone"
-    better = edited("old", *rest).replace("b0_8", "b0_8\nbetter")
+def test_beside_new_code_a_part_that_is_only_deleted_is_a_rewrite(old, kept, expected):
+    rest = ["new"] * kept
+    before, after = edited(*[old] * (1 + kept)), edited("new", *rest)
+    assert effect(before, after, edited(old, *rest), path="a.sh") == "undone"
+    better = edited(old, *rest).replace("b0_8", "b0_8\nbetter")
     assert effect(before, after, better, path="a.sh") == expected
+
+
+def test_a_stale_copy_of_one_file_undoes_a_wide_fix():
+    before, after = ({f"{n}.sh": edited(step, step) for n in range(4)} for step in ("old", "new"))
+    assert effect(before, after, after | {"0.sh": before["0.sh"]}) == "undone"
+    assert effect(before, after, after | {"0.sh": edited("old", "new")}) == "changed"
 
 
 @pytest.mark.parametrize(

@@ -48,7 +48,7 @@ def code(path, text):
         ("a.py", "if (a and\n    b):\n    f(1,)", "if a and b: f(1)"),
         ("a.py", "def f():\n    'Doc.'\n    return (a, b)", "def f():\n\treturn a, b"),
         ("a.py", "x = ('a'\n 'b', U'c', 0XFF, 1_000)", 'x = ("ab", "c", 0xff, 1000)'),
-        ("a.py", "import b\nimport a\nf()", "import a\nf()"),
+        ("a.py", "import b\nimport a\nf()", "import a\nimport b\nf()"),
         (
             "a.c",
             "int f() { return (a) + (b * c); }",

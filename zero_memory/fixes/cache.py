@@ -1,57 +1,53 @@
-"""The cache of fixes: which there are, under which keys, and what was worked out about them.
+"""The cache of fixes: what was read of each commit and case, and what was worked out from that.
 
-All of it is derived from git and the store. It holds no text of a record.
+All of it is derived from git and the store, and all work trees of a repository share it. It holds
+no text of a record.
 """
 
 import json
 import sqlite3
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, NamedTuple
 
-# Part of the file's name. Raise it when recognition, keys, tokens, edits or terms change.
-VERSION = 5
+# Part of the file's name. Raise it when the classifier, keys, tokens, edits or terms change.
+VERSION = 7
+CASE = "CASE"
 
-_SCHEMA = """
-BEGIN IMMEDIATE;
-CREATE TABLE IF NOT EXISTS commits (hash TEXT PRIMARY KEY, visible, unread) WITHOUT ROWID;
-CREATE INDEX IF NOT EXISTS unread_commits ON commits (visible) WHERE unread;
-CREATE TABLE IF NOT EXISTS reverts (target TEXT, hash TEXT, PRIMARY KEY (target, hash));
-CREATE TABLE IF NOT EXISTS fixes
-    (number INTEGER PRIMARY KEY, name TEXT UNIQUE, is_case, visible, seconds, is_guarded);
-CREATE INDEX IF NOT EXISTS cases ON fixes (name) WHERE is_case;
-CREATE TABLE IF NOT EXISTS details (fix INTEGER PRIMARY KEY, data);
-CREATE TABLE IF NOT EXISTS files (number INTEGER PRIMARY KEY, fix INTEGER, name, keys);
-CREATE INDEX IF NOT EXISTS files_by_name ON files (name);
-CREATE TABLE IF NOT EXISTS keys (key INTEGER, file INTEGER, PRIMARY KEY (key, file)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS terms
-    (term TEXT, fix INTEGER, weight, PRIMARY KEY (term, fix)) WITHOUT ROWID;
-CREATE TABLE IF NOT EXISTS notes (name TEXT PRIMARY KEY, value);
-PRAGMA user_version = 1;
-COMMIT;
-"""
+_TABLES = {
+    "entries": "(number INTEGER PRIMARY KEY, name TEXT UNIQUE, seconds, kind, is_merge)",
+    "details": "(fix INTEGER PRIMARY KEY, data)",
+    "files": "(fix INTEGER PRIMARY KEY, fingerprints)",
+    "moves": "(fix INTEGER, target, move, PRIMARY KEY (target, fix, move)) WITHOUT ROWID",
+    "reverts": "(target TEXT, hash TEXT, PRIMARY KEY (target, hash)) WITHOUT ROWID",
+    "terms": "(term TEXT, fix INTEGER, weight, PRIMARY KEY (term, fix)) WITHOUT ROWID",
+    "notes": "(name TEXT PRIMARY KEY, value)",
+}
 _TIMEOUT_SECONDS = 20
-# A fix was made in another file. So much of it must be here before it is worth reading.
-_SHARE_FROM_ELSEWHERE = 0.25
 
 
 class CacheEntry(NamedTuple):
-    """One fix, ready to be filed."""
+    """One commit or case, as it is filed."""
 
     name: str
     """A commit's hash, or the version of a case."""
     seconds: int
-    data: Any
-    keys: Mapping[str, Collection[int]]
-    """By the path of each file that it changed."""
+    kind: str
+    """`CASE`, or the name of a `CommitKind`."""
+    is_merge: bool = False
+    data: Any = None
+    files: Sequence[tuple[Any, ...]] = ()
+    """Its `Fingerprint`s, if it is guarded."""
     terms: Mapping[str, float] = {}
+    reverts: Sequence[str] = ()
+    moves: Sequence[tuple[Any, ...]] = ()
 
 
 class CacheHit(NamedTuple):
     name: str
     is_case: bool
-    seconds: int
+    seconds: int = 0
 
 
 class FixCache:
@@ -65,7 +61,10 @@ class FixCache:
             if not self.value("PRAGMA user_version"):
                 with suppress(sqlite3.OperationalError):  # another process is doing the same
                     self._connection.execute("PRAGMA journal_mode = WAL")
-                self._connection.executescript(_SCHEMA)
+                with self.writing():
+                    for table, columns in _TABLES.items():
+                        self.rows(f"CREATE TABLE IF NOT EXISTS {table} {columns}")
+                    self.rows("PRAGMA user_version = 1")
         except sqlite3.Error:
             self.close()
             raise
@@ -94,89 +93,78 @@ class FixCache:
             yield
 
     def note(self, name: str) -> Any:
-        return json.loads(self.value("SELECT value FROM notes WHERE name = ?", name) or "null")
+        return json.loads(
+            self.value("SELECT value FROM notes WHERE name = ?", ascii(name)) or "null"
+        )
 
-    def write_note(self, name: str, value: object) -> None:
-        self.rows("REPLACE INTO notes VALUES (?, ?)", name, json.dumps(value))
+    def _write_note(self, name: str, value: object) -> None:
+        self.rows("REPLACE INTO notes VALUES (?, ?)", ascii(name), json.dumps(value))
 
     def keep_note(self, name: str, value: object) -> None:
-        """If it cannot be written, it is only worked out again."""
-        with suppress(sqlite3.OperationalError):
-            self.write_note(name, value)
+        self.keep_notes({name: value})
+
+    def keep_notes(self, notes: Mapping[str, object]) -> None:
+        """If they cannot be written, they are only worked out again."""
+        if notes:
+            with suppress(sqlite3.OperationalError), self.writing():
+                for name, value in notes.items():
+                    self._write_note(name, value)
 
     def forget_history(self, name: str, value: object) -> None:
         """Empty the cache but for this note, unless another process has just done so."""
         with self.writing():
             if self.note(name) != value:
-                for table in (
-                    "commits",
-                    "reverts",
-                    "fixes",
-                    "details",
-                    "files",
-                    "keys",
-                    "terms",
-                    "notes",
-                ):
+                for table in _TABLES:
                     self.rows(f"DELETE FROM {table}")
-                self.write_note(name, value)
+                self._write_note(name, value)
 
-    def add(self, entries: Iterable[CacheEntry], *, are_cases: bool = False) -> None:
-        run = self._connection.execute
-        keys: list[tuple[int, int | None]] = []
-        terms: list[tuple[str, int | None, float]] = []
-        for name, seconds, data, filed_under, weights in entries:
-            added = run(
-                "INSERT OR IGNORE INTO fixes VALUES (NULL, ?1, ?2, "
-                "coalesce((SELECT visible FROM commits WHERE hash = ?1), 0), ?3, ?4)",
-                (name, are_cases, seconds, bool(filed_under)),
-            )
-            if not added.rowcount:
-                continue
-            fix = added.lastrowid
-            run("INSERT INTO details VALUES (?, ?)", (fix, json.dumps(data)))
-            terms += [(term, fix, weight) for term, weight in weights.items()]
-            for path, own in filed_under.items():
-                row = (fix, file_name(path), len(own))
-                file = run("INSERT INTO files VALUES (NULL, ?, ?, ?)", row).lastrowid
-                keys += [(key, file) for key in own]
-        self._connection.executemany("INSERT INTO keys VALUES (?, ?)", sorted(keys))
-        self._connection.executemany("INSERT INTO terms VALUES (?, ?, ?)", sorted(terms))
+    def add(self, entries: Iterable[CacheEntry]) -> None:
+        """All of them, or none."""
+        run, terms = self._connection.execute, list[tuple[str, int | None, float]]()
+        with self.writing():
+            for entry in entries:
+                added = run("INSERT OR IGNORE INTO entries VALUES (NULL, ?, ?, ?, ?)", entry[:4])
+                if not added.rowcount:
+                    continue
+                fix = added.lastrowid
+                for table, value in (("details", entry.data), ("files", entry.files)):
+                    if value:
+                        run(f"INSERT INTO {table} VALUES (?, ?)", (fix, json.dumps(value)))
+                for move in entry.moves:
+                    row = (fix, json.dumps(move[0]), json.dumps(move))
+                    run("INSERT OR IGNORE INTO moves VALUES (?, ?, ?)", row)
+                for target in entry.reverts:
+                    run("INSERT OR IGNORE INTO reverts VALUES (?, ?)", (target, entry.name))
+                terms += [(term, fix, weight) for term, weight in entry.terms.items()]
+            self._connection.executemany("INSERT INTO terms VALUES (?, ?, ?)", sorted(terms))
+
+    def missing(self, names: list[str]) -> list[str]:
+        """Those that have no entry yet, in their order."""
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT name FROM entries)"
+        return [name for (name,) in self.rows(query, names)]
 
     def details(self, name: str) -> Any:
-        query = "SELECT data FROM details JOIN fixes ON fix = number WHERE name = ?"
+        query = "SELECT data FROM details JOIN entries ON fix = number WHERE name = ?"
         return json.loads(self.value(query, name) or "null")
 
-    def with_keys(
-        self, keys: Collection[int], paths: Iterable[str], *, least: int = 2
-    ) -> list[CacheHit]:
-        """Newest first. A few keys are enough in a file of the same name as one of `paths`."""
+    def fingerprints(self, names: list[str]) -> list[tuple[CacheHit, bool, list[Any]]]:
+        """Of those that are guarded, the newest first: each with whether it is a merge."""
         rows = self.rows(
-            "SELECT DISTINCT fixes.name, is_case, seconds FROM "
-            "(SELECT file, count(*) AS shared FROM keys "
-            " WHERE key IN (SELECT value FROM json_each(?1)) GROUP BY file) "
-            "JOIN files ON files.number = file JOIN fixes ON fixes.number = fix "
-            "WHERE shared >= min(?2, keys) "
-            "AND (shared >= keys * ?3 OR files.name IN (SELECT value FROM json_each(?4))) "
-            "ORDER BY seconds DESC, fixes.name",
-            list(keys),
-            least,
-            _SHARE_FROM_ELSEWHERE,
-            [file_name(path) for path in paths],
+            "SELECT name, kind, seconds, is_merge, fingerprints FROM entries JOIN files "
+            "ON fix = number WHERE name IN (SELECT value FROM json_each(?)) "
+            "ORDER BY seconds DESC, name",
+            names,
         )
-        return list(map(CacheHit._make, rows))
+        return [
+            (CacheHit(name, kind == CASE, seconds), is_merge, json.loads(files))
+            for name, kind, seconds, is_merge, files in rows
+        ]
 
-    def in_file(self, path: str) -> list[CacheHit]:
-        """Newest first, also from files of this name in other folders, which may have moved."""
-        rows = self.rows(
-            "SELECT DISTINCT fixes.name, is_case, seconds FROM files "
-            "JOIN fixes ON fixes.number = fix WHERE files.name = ? "
-            "ORDER BY seconds DESC, fixes.name",
-            file_name(path),
-        )
-        return list(map(CacheHit._make, rows))
+    def moves_to(self, path: str) -> list[tuple[str, list[Any]]]:
+        """Each with its commit."""
+        query = "SELECT name, move FROM moves JOIN entries ON fix = number WHERE target = ?"
+        return [(name, json.loads(move)) for name, move in self.rows(query, json.dumps(path))]
 
 
 def file_name(path: str) -> str:
-    """As text that SQLite can hold, which a name that is not UTF-8 is not."""
-    return path.rpartition("/")[2].encode(errors="replace").decode()
+    return path.rpartition("/")[2]

@@ -1,24 +1,29 @@
 """The store's cases as fixes: their code, from `diff.patch`, and the commit that carried each."""
 
+from collections.abc import Callable, Collection
 from contextlib import closing
 from functools import cached_property
 from typing import TYPE_CHECKING
 
 from zero_memory import git
 from zero_memory.errors import UnreadableError
-from zero_memory.fixes.cache import CacheEntry, FixCache, file_name
+from zero_memory.fixes.cache import CASE, CacheEntry, CacheHit, FixCache, file_name
 from zero_memory.fixes.history import History
 from zero_memory.index import labels
 from zero_memory.limits import ATTACHMENT_BYTES
 from zero_memory.model.record import Record, is_commit_id
 from zero_memory.records.catalog import Catalog
+from zero_memory.syntax.roles import can_hold_tests
 from zero_memory.system.files import read_bytes
 from zero_memory.text.encoding import unix_lines
 
 if TYPE_CHECKING:
+    from zero_memory.fixes.fingerprints import Fingerprint
     from zero_memory.fixes.fix import Code
     from zero_memory.git.patches import FilePatch
 
+Candidates = dict[CacheHit, list["Fingerprint"]]
+"""Fixes that are not read yet, the cases first and then the newest, with the files in question."""
 _MOST_COMMITS = 2000
 _MOST_FILES = 20
 _FEW_CASES = 100
@@ -42,26 +47,51 @@ class Cases:
         found = self._catalog.index.ask(lambda index: index.labels_starting(labels.diff_label("")))
         return [name.partition(":")[2] for name in found]
 
-    def count(self) -> int:
-        names = list(map(labels.diff_label, self.versions))
-        return len(self._catalog.index.ask(lambda index: index.labelled(names))) if names else 0
+    def in_files(self, paths: Collection[str], code: Callable[[str], str]) -> Candidates:
+        """Those about a file of the same name, or whose code or test has moved into one."""
+        from zero_memory.fixes.fingerprints import keys_of_code
+
+        if not (paths and self._filed):
+            return {}
+        names = set(map(file_name, paths))
+        keys = {key for path in paths for key in keys_of_code(path, code(path))}
+        tests = "\n".join(code(path) for path in paths if can_hold_tests(path))
+        found = {
+            hit: [
+                file
+                for file in files
+                if file_name(file.path) in names
+                or file.occurs_in(keys)
+                or (can_hold_tests(file.path) and any(name in tests for name in file.names))
+            ]
+            for hit, files in self._filed.items()
+        }
+        return {hit: files for hit, files in found.items() if files}
 
     def file_new(self) -> None:
-        """Put the keys of each case that is new or has changed into the cache."""
-        filed = {row[0] for row in self._cache.rows("SELECT name FROM fixes WHERE is_case")}
-        if not (new := [version for version in self.versions if version not in filed]):
+        """Put the fingerprints of each case that is new or has changed into the cache."""
+        if not (new := self._cache.missing(self.versions)):
             return
         if self._catalog.allows_stale and len(new) > _FEW_CASES:
             self._catalog.history_is_behind = True
             return
-        from zero_memory.fixes.fix import keys_by_file
+        from zero_memory.fixes.fingerprints import of_patch
 
         entries = []
         for version in self._catalog.feedback.track(new, "Reading the cases' fixes"):
             if (case := self.with_version(version)) and (files := self._files(case)):
-                entries.append(CacheEntry(version, int(case.timestamp), None, keys_by_file(files)))
-        with self._cache.writing():
-            self._cache.add(entries, are_cases=True)
+                entries.append(
+                    CacheEntry(version, int(case.timestamp), CASE, files=of_patch(files))
+                )
+        self._cache.add(entries)
+
+    @cached_property
+    def _filed(self) -> Candidates:
+        from zero_memory.fixes.fingerprints import Fingerprint
+
+        self.file_new()
+        rows = self._cache.fingerprints(self.versions)
+        return {hit: [Fingerprint(*file) for file in files] for hit, _, files in rows}
 
     def with_version(self, version: str) -> Record | None:
         return next(iter(self.with_label(labels.diff_label(version))), None)
@@ -95,12 +125,15 @@ class Cases:
         """The commit on this branch that brought in the case's fix, however it was squashed."""
         if not (head := self._history.head):
             return ""
-        if self._history.is_visible(case.fix_commit_named):
-            return case.fix_commit_named
         name = f"commit of {case.version}"
         if (noted := self._cache.note(name)) and noted[0] == head:
             return str(noted[1])
-        commit = self._find_commit(case, "HEAD")
+        root = self._blobs.folder
+        named = case.fix_commit_named and git.commit_named(root, case.fix_commit_named)
+        is_here = (
+            named and git.try_run(root, "merge-base", "--is-ancestor", named, head) is not None
+        )
+        commit = named if named and is_here else self._find_commit(case, "HEAD")
         self._cache.keep_note(name, [head, commit])
         return commit
 
@@ -108,17 +141,15 @@ class Cases:
         """It is among the cases about the same files that were resolved at about its time."""
         if not self.versions:
             return None
-        self.file_new()
         record = self._history.record(commit)
-        alike = self._cache.rows(
-            "SELECT DISTINCT fixes.name FROM files JOIN fixes ON fixes.number = fix "
-            "WHERE files.name IN (SELECT value FROM json_each(?)) AND is_case "
-            "ORDER BY abs(seconds - ?), fixes.name LIMIT ?",
-            list(map(file_name, record.files)) if record else [],
-            record.timestamp if record else 0,
-            _CASES_FOR_A_COMMIT,
-        )
-        cases = filter(None, (self.with_version(version) for (version,) in alike))
+        names = set(map(file_name, record.files)) if record else set()
+        alike = [
+            hit
+            for hit, files in self._filed.items()
+            if any(file_name(f.path) in names for f in files)
+        ]
+        alike.sort(key=lambda hit: abs(hit.seconds - (record.timestamp if record else 0)))
+        cases = filter(None, (self.with_version(hit.name) for hit in alike[:_CASES_FOR_A_COMMIT]))
         return next((case for case in cases if self.commit_of(case) == commit), None)
 
     def with_label(self, *names: str) -> list[Record]:
@@ -136,9 +167,11 @@ class Cases:
 
     def _find_commit(self, case: Record, tips: str) -> str:
         """The first after which the fix is in place, of those that touch its code."""
-        from zero_memory.fixes.commits import read_commits
-        from zero_memory.fixes.fix import Fix, keys_by_file
+        from zero_memory.fixes.fingerprints import of_patch
+        from zero_memory.fixes.fix import Fix
         from zero_memory.fixes.trees import GitTree
+        from zero_memory.git import log
+        from zero_memory.git.patches import read_patch
         from zero_memory.matching.locating import match_in_original_scope
         from zero_memory.matching.status import summarize
 
@@ -153,18 +186,20 @@ class Cases:
             return summarize(edits, matches, tree).status.state
 
         root, paths = self._blobs.folder, sorted({edit.path for edit in edits})[:_MOST_FILES]
-        own = set[int]().union(*keys_by_file(self._files(case)).values())
+        own = {key for file in of_patch(self._files(case)) for key in file.keys}
         selection = ["--no-merges", f"--max-count={_MOST_COMMITS}", tips, *self._before(case)]
         hashes = git.run(root, "rev-list", *selection, "--", *paths).split()[::-1]
-        with closing(read_commits(root, hashes)) as commits:
-            for commit in commits:
-                keys = keys_by_file(file for file in commit.files if file.path in paths)
+        with closing(log.patches(root, hashes, paths)) as diffs:
+            for commit, diff in diffs:
                 if (
-                    any(not own.isdisjoint(theirs) for theirs in keys.values())
-                    and state_in(commit.hash) == "in-place"
-                    and state_in(f"{commit.hash}^") != "in-place"
+                    any(
+                        own & file.keys
+                        for file in of_patch(read_patch(diff.decode(errors="replace")))
+                    )
+                    and state_in(commit) == "in-place"
+                    and state_in(f"{commit}^") != "in-place"
                 ):
-                    return commit.hash
+                    return commit
         return ""
 
     def _before(self, case: Record) -> list[str]:

@@ -8,21 +8,18 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.errors import InvalidInputError
-from zero_memory.fixes import fingerprints, intent
+from zero_memory.fixes import intent
 from zero_memory.fixes.comparison import Comparison, change_in, compare, uncommitted_change
-from zero_memory.fixes.fix import Fix
+from zero_memory.fixes.impact import Effects, Impact
 from zero_memory.fixes.intent import Intent
 from zero_memory.fixes.known import KnownFixes, with_fixes
-from zero_memory.fixes.lost_tests import tests_lost_by
 from zero_memory.fixes.trees import GitTree
 from zero_memory.git import repository
 from zero_memory.matching.change import CodeChange
-from zero_memory.model.fixes import CheckReport, Finding, FixStatus, LostTest
+from zero_memory.model.fixes import LOST, CheckReport, Finding
 from zero_memory.records.catalog import Catalog
 from zero_memory.records.uncommitted import uncommitted_lines
 from zero_memory.store.locate import STORE_NAME
-
-Effects = list[tuple[Fix, FixStatus]]
 
 
 class CheckRequest(NamedTuple):
@@ -31,6 +28,8 @@ class CheckRequest(NamedTuple):
     with_rewritten: bool = False
     allowed: Sequence[str] = ()
     message: str = ""
+    thorough: bool = False
+    """`touched` also has the fixes that were rewritten before, which takes longer."""
 
 
 def check(known: KnownFixes, request: CheckRequest) -> CheckReport:
@@ -51,25 +50,18 @@ def check(known: KnownFixes, request: CheckRequest) -> CheckReport:
 def _check(
     known: KnownFixes, request: CheckRequest, comparison: Comparison, inherited: list[Intent]
 ) -> CheckReport:
-    report = CheckReport(comparison.words, known.catch_up())
-    change = change_in(known, comparison)
-    reaches, commits = reach(known, comparison.base)
-    report.changed_files, report.known_fixes = len(change.paths), commits + known.cases.count()
-    effects = effects_of(known, change, reaches)
-    if not comparison.is_committed:
-        effects += _lost_in_merge(known, comparison)
+    report = CheckReport(comparison.words)
+    impact = Impact(known, change_in(known, comparison), comparison.base)
+    effects = impact.effects(thorough=request.thorough) + _lost_in_merges(known, comparison)
     if not comparison.sides:
         effects += lost_before_commit(known)
-    lost_tests = list(tests_lost_by(known, change, reaches))
 
     def intents() -> list[Intent]:
-        return inherited + _intents(known.root, comparison, request.allowed, request.message)
+        return inherited + intents_of(known.root, comparison, request.allowed, request.message)
 
-    others = fill_report(known, report, effects, lost_tests, intents)
+    others = fill_report(known, report, impact, effects, intents)
     report += others if request.with_rewritten else []
-    for path, reason in sorted((change.before.unread | change.after.unread).items()):
-        if known.cache.in_file(path):
-            report.gaps.append(f"{path} was not checked, because it {reason}")
+    report.changed_files = len(impact.change.paths)
     for moved in git.moved_submodules(known.root, comparison.base, *comparison.sides):
         _check_submodule(known, report, request, intents, *moved)
     return report
@@ -109,74 +101,86 @@ def _check_submodule(
 def fill_report(
     known: KnownFixes,
     report: CheckReport,
+    impact: Impact,
     effects: Effects,
-    lost_tests: list[LostTest],
     read_intents: Callable[[], list[Intent]],
 ) -> list[Finding]:
-    """Fill in the report. Returns the fixes that the change touches without undoing them."""
+    """Returns the fixes that the change rewrites or removes with their code."""
     findings = _findings(known, effects)
-    if lost_tests or any(finding.state == "undone" for finding in findings):
-        intents = read_intents()
+    lost_tests = list(impact.lost_tests())
+    if lost_tests or any(finding.state in LOST for finding in findings):
+        intents = intent.one_each(read_intents(), [f for f in findings if f.state in LOST])
         findings = [_with_intent(finding, intents) for finding in findings]
-        lost_tests = [test for test in lost_tests if not _with_intent(test.fix, intents).intent]
-    undone = [finding for finding in findings if finding.state == "undone"]
-    report += [finding for finding in undone if not finding.intent]
-    report.intended = [finding for finding in undone if finding.intent]
-    report.rewritten = [finding for finding in findings if finding.state == "changed"]
+        intended = {finding.id for finding in findings if finding.intent}
+        lost_tests = [test for test in lost_tests if test.fix.id not in intended]
+    lost = [finding for finding in findings if finding.state in LOST]
+    report += [finding for finding in lost if not finding.intent]
+    report.intended = [finding for finding in lost if finding.intent]
+    # What was rewritten before the change is at risk from it, but is no news.
+    harmed = [f for f in findings if f.state in ("changed", "gone") and f.because]
+    report.rewritten = [finding for finding in harmed if finding.state == "changed"]
     report.touched, report.lost_tests = findings, lost_tests
-    return [finding for finding in findings if finding.state != "undone"]
+    report.known_fixes = max(len(impact.candidates), len(findings))
+    report.gaps += [*impact.unread_files(), *known.gaps]
+    return harmed
 
 
-def undone_by_edit(known: KnownFixes, change: CodeChange) -> list[Finding]:
-    reaches = known.history.is_visible
-    effects = effects_of(known, change, reaches) + lost_before_commit(known)
-    undone = [(f, s) for f, s in effects if s.state == "undone" and s.file in change.paths]
-    if undone and known.history.head:
+def lost_by_edit(known: KnownFixes, change: CodeChange) -> list[Finding]:
+    effects = Impact(known, change, known.history.head).effects() + lost_before_commit(known)
+    lost = [
+        (f, status) for f, status in effects if status.state in LOST and status.file in change.paths
+    ]
+    if lost and known.history.head:
         # An earlier edit may have put the same code into another file.
         whole = uncommitted_change(known)
-        whole_effects = {
-            f.name: whole.effect_on(f.essentials, known.origin_of(f)) for f, _ in undone
-        }
-        moved = {name for name, e in whole_effects.items() if e and e.status.state != "undone"}
-        undone = [(fix, status) for fix, status in undone if fix.name not in moved]
-    return _findings(known, undone)
+        lost = [
+            (f, status) for f, status in lost if (known.effect(whole, f) or status).state in LOST
+        ]
+    return _findings(known, lost)
 
 
-def reach(known: KnownFixes, base: str) -> tuple[Callable[[str], bool], int]:
-    """Whether `base` has a commit, and how many of the fixes that it has are guarded."""
-    if not known.uses_history:
-        return lambda _: False, 0
-    hidden, extra = known.history.reach_of(base)
-    return (
-        lambda commit: (
-            commit in extra or (commit not in hidden and known.history.is_visible(commit))
-        ),
-        known.history.count_guarded(hidden, extra),
+def _lost_in_merges(known: KnownFixes, comparison: Comparison) -> Effects:
+    """A merge can drop a fix that one of its sides made after the base, which no diff shows."""
+    root, base, tip = known.root, comparison.base, comparison.tip
+    merges = (
+        git.run(root, "rev-list", "--merges", "--parents", f"{base}..{tip}", "--")
+        if base != tip
+        else ""
     )
+    found: Effects = []
+    for merge, *parents in map(str.split, merges.splitlines()):
+        after = comparison._replace(after=GitTree(known.blobs, merge), sides=(merge,))
+        for side in parents:
+            dropped = _dropped(known, after, side, [base, *(p for p in parents if p != side)])
+            # A later commit may have put it back.
+            still = ((fix, known.match(fix, comparison.after).status) for fix, _ in dropped)
+            found += [(fix, status) for fix, status in still if status.state == "undone"]
+    if not comparison.is_committed:
+        if conflicts := git.differing_files(root, "--diff-filter=U"):
+            raise InvalidInputError(
+                f"A merge is in progress, and {', '.join(sorted(set(conflicts))[:3])} still has "
+                "conflicts. Resolve them, `git add` the files, and check again."
+            )
+        if theirs := git.commit_named(root, "MERGE_HEAD"):
+            found += _dropped(known, comparison, theirs, [tip])
+    return found
 
 
-def effects_of(known: KnownFixes, change: CodeChange, reaches: Callable[[str], bool]) -> Effects:
-    texts = ((p, change.before.text(p), change.after.text(p)) for p in change.code_files)
-    hits = known.cache.with_keys(fingerprints.keys_of_change(texts), change.code_files)
-    return [
-        (fix, effect.status)
-        for fix in known.among(hits, reaches)
-        if (effect := change.effect_on(fix.essentials, known.origin_of(fix)))
-    ]
-
-
-def _lost_in_merge(known: KnownFixes, comparison: Comparison) -> Effects:
-    """A merge can also drop a fix that it was to bring in, which no diff against `HEAD` shows."""
-    if conflicts := git.differing_files(known.root, "--diff-filter=U"):
-        raise InvalidInputError(
-            f"A merge is in progress, and {', '.join(sorted(set(conflicts))[:3])} still has "
-            "conflicts. Resolve them, `git add` the files, and check again."
-        )
-    if not (theirs := git.commit_named(known.root, "MERGE_HEAD")):
+def _dropped(known: KnownFixes, merge: Comparison, side: str, others: list[str]) -> Effects:
+    """Of the commits that only this side of a merge has."""
+    listed = git.run(known.root, "rev-list", side, "--not", *others, "--").split()
+    if not (listed and known.uses_history):
         return []
-    extra = known.history.reach_of(theirs)[1] if known.uses_history else set()
-    effects = effects_of(
-        known, change_in(known, comparison._replace(base=theirs)), extra.__contains__
+    from zero_memory.git.log import summaries
+
+    change = change_in(known, merge._replace(base=side))
+    changed = {file.path for commit in summaries(known.root, listed) for file in commit.files}
+    # A new file may be where the side's code has gone.
+    paths = [p for p in change.paths if p in changed or not change.before.text(p)]
+    if changed.isdisjoint(paths):
+        return []
+    effects = Impact(known, CodeChange(change.before, change.after, paths), side).effects(
+        only=set(listed)
     )
     return [(fix, status) for fix, status in effects if status.state == "undone"]
 
@@ -196,7 +200,7 @@ def lost_before_commit(known: KnownFixes) -> Effects:
 
 def _findings(known: KnownFixes, effects: Effects) -> list[Finding]:
     found: dict[str, Finding] = {}
-    for fix, status in sorted(effects, key=lambda effect: effect[1].state != "undone"):
+    for fix, status in sorted(effects, key=lambda effect: effect[1].state not in LOST):
         shown = known.canonical(fix)
         if not shown.record.superseded:
             finding = known.under_its_case(shown.finding(status), shown.record)
@@ -204,7 +208,7 @@ def _findings(known: KnownFixes, effects: Effects) -> list[Finding]:
     return sorted(found.values(), key=lambda finding: (finding.file, finding.line or 0))
 
 
-def _intents(
+def intents_of(
     root: Path, comparison: Comparison, allowed: Sequence[str], message: str
 ) -> list[Intent]:
     found = [Intent(name, "allowed for this check") for name in allowed]
@@ -219,4 +223,4 @@ def _intents(
 
 def _with_intent(finding: Finding, intents: list[Intent]) -> Finding:
     said = (i.reason for i in intents if i.is_about(finding.id, finding.commit))
-    return replace(finding, intent=next(said, "")) if finding.state == "undone" else finding
+    return replace(finding, intent=next(said, "")) if finding.state in LOST else finding

@@ -4,14 +4,10 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.errors import InvalidInputError
-from zero_memory.fixes.cache import file_name
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.trees import GitTree
+from zero_memory.fixes.trees import GitTree, change_since
 from zero_memory.matching.change import CodeChange
 from zero_memory.matching.trees import Tree
-from zero_memory.syntax.roles import can_hold_a_fix, can_hold_tests
-
-_NEW_FILES = 200
 
 
 class Comparison(NamedTuple):
@@ -64,15 +60,7 @@ def _if_shallow(known: KnownFixes) -> str:
 
 
 def change_in(known: KnownFixes, comparison: Comparison) -> CodeChange:
-    root = known.root
-    paths = git.differing_files(root, comparison.base, *comparison.sides)
-    if paths and not comparison.sides:
-        # A moved file is untracked at first. Of a stray folder, only some files are read.
-        names = set(map(file_name, paths))
-        new = [p for p in git.untracked_files(root) if can_hold_a_fix(p) or can_hold_tests(p)]
-        new.sort(key=lambda path: (file_name(path) not in names, path.count("/")))
-        paths += new[: _NEW_FILES + len(paths)]
-    return CodeChange(GitTree(known.blobs, comparison.base), comparison.after, dict.fromkeys(paths))
+    return change_since(known.blobs, comparison.base, comparison.after, *comparison.sides)
 
 
 def uncommitted_change(known: KnownFixes) -> CodeChange:

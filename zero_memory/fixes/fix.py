@@ -6,24 +6,24 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any, NamedTuple, Self
 
-from zero_memory.fixes import fingerprints
 from zero_memory.fixes.cache import file_name
-from zero_memory.fixes.trees import LARGEST_FILE, as_text
+from zero_memory.fixes.trees import as_text
 from zero_memory.git import Blobs
 from zero_memory.git.patches import FilePatch, applied
+from zero_memory.limits import SOURCE_BYTES
 from zero_memory.matching.edits import Edit, edits_between, edits_in_fragment, essentials
 from zero_memory.model.fixes import Finding, FixStatus
 from zero_memory.model.record import Record
 from zero_memory.model.signature import Signature
+from zero_memory.model.vocabulary import COMMIT
 from zero_memory.redaction.redactor import MARK, Redactor
-from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, role_of
+from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, is_read_for_fix, role_of
 from zero_memory.syntax.source import WHOLE_FILE, short_name
-from zero_memory.syntax.suites import test_bodies, test_name, tests_in
+from zero_memory.syntax.suites import test_bodies, test_name
 from zero_memory.text import markdown
 
 _NO_STORY = re.compile(r"(?i)# .*|(?:close|fix|resolve|ref|see)\w*:? +\S*[#/]\d+\.?")
-_MOST_HUNKS = 40
-_MOST_TESTS, _TEXT_OF_TESTS = 20, 20_000
+_MOST_TESTS = 20
 _STORY = 400
 
 
@@ -45,7 +45,7 @@ class Code(NamedTuple):
             # What was redacted cannot be compared with the code.
             hunks = [h for h in file.hunks if not any(MARK in line for line in h.marked("+-"))]
             old, new = (
-                blobs.read(name, LARGEST_FILE) if name else None
+                blobs.read(name, SOURCE_BYTES) if name else None
                 for name in (file.old_blob, file.new_blob)
             )
             old_text = as_text(old or b"")
@@ -115,27 +115,9 @@ def finding_of(record: Record, status: FixStatus) -> Finding:
         issues=(*record.texts("issues"),),
         outcome=record.outcome,
         ruled_out=(*record.texts("ruled_out"),),
+        kind=record.text("kind") if record.type == COMMIT else "",
         reverted_by=record.text("reverted_by"),
     )
-
-
-def is_read_for_fix(path: str) -> bool:
-    return can_hold_a_fix(path) or can_hold_tests(path)
-
-
-def keys_by_file(files: Iterable[FilePatch]) -> dict[str, set[int]]:
-    """Under which a fix is filed. A test is filed by its name, since its body may change."""
-    filed: dict[str, set[int]] = {}
-    for file in files:
-        own: set[int] = set()
-        hunks = file.hunks[:_MOST_HUNKS] if can_hold_a_fix(file.path) else []
-        own.update(*(fingerprints.keys_of_hunk(file.path, hunk) for hunk in hunks))
-        if can_hold_tests(file.path):
-            named = tests_in(file.text[:_TEXT_OF_TESTS])[:_MOST_TESTS]
-            own.update(fingerprints.key_of_test(name) for _, name in named)
-        if own:
-            filed[file.path] = own
-    return filed
 
 
 def _tests(path: str, old_text: str, new_text: str) -> list[str]:

@@ -1,11 +1,13 @@
-"""The fixes in git's history, kept equal to what `HEAD` can reach.
+"""Reads git's history into the cache: that of a few files for a check, and all of it for a search.
 
-What is read of a commit never changes. A rebase or a switch only changes which are visible.
+What is read of a commit never changes. Which commits count is always asked of git, so an answer
+does not depend on what else the cache holds.
 """
 
 import time
-from contextlib import closing
-from functools import cached_property
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from functools import cached_property, partial
 from pathlib import Path
 
 from zero_memory import git
@@ -13,15 +15,16 @@ from zero_memory.errors import BusyError
 from zero_memory.feedback import Feedback
 from zero_memory.fixes.cache import FixCache
 from zero_memory.git import repository
-from zero_memory.index.analysis import Analyzer
 from zero_memory.model.record import Record, digest
 
-# A merge has no change of its own, and a first commit mends nothing.
-_ORDINARY = ("rev-list", "--min-parents=1", "--max-parents=1")
-_BATCH = 500
+_BATCH = 250
+# For fewer commits, no lock is taken and no hook is kept waiting.
 _FEW_COMMITS = 150
-_TIP, _SHAPE = "tip", "shape"
+# For fewer batches, starting other processes costs more than it saves.
+_FEW_BATCHES = 8
 _SHORTEST_HASH = 7
+# Clocks differ, so a commit may seem to be later than the move that took its code along.
+_CLOCK_SKEW = 24 * 3600
 
 
 class History:
@@ -30,10 +33,13 @@ class History:
         self._cache = cache
         self._language = language
         self._feedback = feedback
+        self._reached: set[str] = set()
         self.is_behind = False
         """Some commits were not read for lack of time."""
         self.is_damaged = False
         """Git could not show some commits."""
+        self.visible: tuple[int, list[int]] = (0, [])
+        """After `read_all`, `HEAD` reaches the entries up to this number, but for those listed."""
 
     @cached_property
     def head(self) -> str:
@@ -47,61 +53,75 @@ class History:
     def is_shallow(self) -> bool:
         return bool(self._shape[0])
 
-    def follow(self, timeout: float | None) -> None:
-        """Read the new commits, for so many seconds. With no time at all, only if they are few."""
+    def forget_if_reshaped(self) -> None:
+        """What was read is of no use once a graft or a deeper fetch gives commits other parents."""
         shape = digest(repr(self._shape).encode())
-        if self._cache.note(_SHAPE) != shape:
-            self._cache.forget_history(_SHAPE, shape)
-        if self._cache.note(_TIP) != self.head:
-            self._move_to_head(only_if_few=timeout == 0)
-        unread = "SELECT hash FROM commits WHERE unread AND visible ORDER BY unread LIMIT ?"
-        hashes = [row[0] for row in self._cache.rows(unread, _FEW_COMMITS + 1)]
-        if len(hashes) <= _FEW_COMMITS:
-            self._read(hashes, None)
-        elif timeout == 0:
-            self.is_behind = True
-        else:
-            from zero_memory.system.lock import TIMEOUT_SECONDS, locked
+        if self._cache.note("shape") != shape:
+            self._cache.forget_history("shape", shape)
 
-            deadline = time.monotonic() + timeout if timeout else None
-            try:
-                # Whoever comes second waits, and then finds little left to read.
-                with locked(self._cache.path.with_name("history.lock"), timeout or TIMEOUT_SECONDS):
-                    self._read([row[0] for row in self._cache.rows(unread, -1)], deadline)
-            except BusyError:
-                self.is_behind = True
+    def of_files(
+        self, base: str, paths: Iterable[str], code: Callable[[str], str]
+    ) -> dict[str, set[str]]:
+        """The commits up to `base` that changed these files, or files that their `code` came from.
 
-    def reach_of(self, commit: str) -> tuple[set[str], set[str]]:
-        """The commits that only `HEAD` can reach, and those that only `commit` can, now read."""
-        if commit == self.head:
-            return set(), set()
-        hidden, extra = (
-            self._difference(self.head, commit) if self.head else ([], self._listed(commit))
+        Returns each commit with the paths that the files had in it.
+        """
+        from zero_memory.fixes.moves import Move, line_hashes
+
+        found: dict[str, set[str]] = defaultdict(set)
+        # By a file and the one of `paths` that it led to: until when its history is of interest.
+        wanted = {(path, path): float("inf") for path in paths}
+        followed = dict(wanted)
+        while wanted:
+            touching = self._touching(base, {path for path, _ in wanted})
+            commits = {
+                pair: {name: seconds for name, seconds in touching[pair[0]] if seconds <= until}
+                for pair, until in wanted.items()
+            }
+            self._read(list({name: None for each in commits.values() for name in each}))
+            wanted = {}
+            for (path, heir), times in commits.items():
+                for name in times:
+                    found[name].add(path)
+                moves = [(n, Move(*move)) for n, move in self._cache.moves_to(path) if n in times]
+                lines = line_hashes(code(heir)) if any(move.lines for _, move in moves) else set()
+                for name, move in moves:
+                    pair, until = (move.source, heir), times[name] + _CLOCK_SKEW
+                    if move.may_have_brought(lines) and until > followed.get(pair, 0):
+                        wanted[pair] = followed[pair] = until
+        self._reached.update(found)
+        return found
+
+    def read_all(self, timeout: float | None) -> None:
+        """Read the new commits, for so many seconds. With no time at all, only if they are few."""
+        if not self.head:
+            return
+        note = f"tip of {self.root}"
+        tip, last, hidden = self._cache.note(note) or ("", 0, [])
+        if tip != self.head:
+            if not (tip and git.commit_named(self.root, tip)):
+                tip, last, hidden = "", 0, []
+            most = [f"--max-count={_FEW_COMMITS + 1}"] if timeout == 0 and not tip else []
+            gained = self._listed(*most, self.head, *([f"^{tip}"] if tip else []))
+            lost = self._listed(tip, f"^{self.head}") if tip else []
+            self._read_in_turn(gained, timeout)
+            newest = self._cache.value("SELECT coalesce(max(number), 0) FROM entries")
+            unreached = {*hidden, *self._numbers(lost), *range(last + 1, newest + 1)}
+            last, hidden = newest, sorted(unreached.difference(self._numbers(gained)))
+            self.is_behind |= len(gained) > _FEW_COMMITS and bool(most)
+            if not (self.is_behind or self.is_damaged):
+                self._cache.keep_note(note, [self.head, last, hidden])
+        self.visible = last, hidden
+
+    def fixes(self) -> list[str]:
+        """After `read_all`, the commits that are surely fixes of bugs, newest first."""
+        rows = self._cache.rows(
+            "SELECT name FROM entries JOIN files ON fix = number WHERE kind = 'GUARDED' AND NOT "
+            "is_merge AND number <= ? AND number NOT IN (SELECT value FROM json_each(?))",
+            *self.visible,
         )
-        with self._cache.writing():
-            self._enlist(extra)
-        unread = (
-            "SELECT hash FROM commits WHERE unread AND hash IN (SELECT value FROM json_each(?))"
-        )
-        self._read([row[0] for row in self._cache.rows(unread, extra)], None)
-        return set(hidden), set(extra)
-
-    def count_guarded(self, hidden: set[str], extra: set[str]) -> int:
-        """Of the fixes that a commit can reach, given its `reach_of`."""
-        query = (
-            "SELECT count(*) FROM fixes WHERE is_guarded "
-            "AND (visible OR name IN (SELECT value FROM json_each(?))) "
-            "AND name NOT IN (SELECT value FROM json_each(?))"
-        )
-        return int(self._cache.value(query, list(extra), list(hidden)))
-
-    def guarded(self) -> list[str]:
-        """The commits that are surely fixes, newest first."""
-        query = "SELECT name FROM fixes WHERE is_guarded AND visible ORDER BY seconds DESC, number"
-        return [row[0] for row in self._cache.rows(query)]
-
-    def is_visible(self, commit: str) -> bool:
-        return bool(self._cache.value("SELECT visible FROM commits WHERE hash = ?", commit))
+        fixes = {name for (name,) in rows}
+        return [name for name in self._listed(self.head) if name in fixes]
 
     def record(self, commit: str) -> Record | None:
         """None unless it was taken for a fix."""
@@ -115,66 +135,79 @@ class History:
 
     def _reverted_by(self, commit: str) -> str:
         """A revert that was itself reverted does not count."""
+        names = [commit[:length] for length in range(_SHORTEST_HASH, len(commit) + 1)]
         reverts = self._cache.rows(
-            "SELECT hash FROM reverts JOIN commits USING (hash) WHERE visible "
-            "AND target BETWEEN ?1 AND ?2 AND ?2 LIKE target || '%' AND hash != ?2 ORDER BY hash",
-            commit[:_SHORTEST_HASH],
-            commit,
+            "SELECT hash, number FROM reverts JOIN entries ON name = hash "
+            "WHERE target IN (SELECT value FROM json_each(?)) ORDER BY hash",
+            names,
         )
-        return next((name for (name,) in reverts if not self._reverted_by(name)), "")
+        last, hidden = self.visible
+        for name, number in reverts:
+            is_reached = name in self._reached or (number <= last and number not in hidden)
+            if is_reached and name != commit and not self._reverted_by(name):
+                return str(name)
+        return ""
 
-    def _move_to_head(self, *, only_if_few: bool) -> None:
-        cache = self._cache
-        before = cache.note(_TIP)
-        is_comparable = before and self.head and git.commit_named(self.root, before)
-        difference = self._difference(before, self.head) if is_comparable else None
-        most = [f"--max-count={_FEW_COMMITS + 1}"] if only_if_few else []
-        hidden, shown = difference or ([], self._listed(*most, self.head) if self.head else [])
-        if only_if_few and len(shown) > _FEW_COMMITS:
-            self.is_behind = True
-            return
-        with cache.writing():
-            if cache.note(_TIP) == before:
-                self._enlist(shown)
-                for table, name in (("commits", "hash"), ("fixes", "name")):
-                    update = f"UPDATE {table} SET visible = ?"
-                    listed = f"{update} WHERE {name} IN (SELECT value FROM json_each(?))"
-                    cache.rows(*((listed, 0, hidden) if difference else (update, 0)))
-                    cache.rows(listed, 1, shown)
-                cache.write_note(_TIP, self.head)
-                return
-        # Another process has moved it meanwhile, so the difference is out of date.
-        if cache.note(_TIP) != self.head:
-            self._move_to_head(only_if_few=only_if_few)
+    def _touching(self, base: str, paths: Collection[str]) -> dict[str, list[tuple[str, int]]]:
+        """A file's list is kept with the commit that it was made at, and moved from there."""
+        from zero_memory.git.log import commits_touching
 
-    def _enlist(self, hashes: list[str]) -> None:
-        """`unread` is also a commit's turn, so that the newest are read first."""
-        self._cache.rows(
-            "INSERT OR IGNORE INTO commits SELECT value, 0, key + 1 FROM json_each(?)", hashes
-        )
+        found, by_tip = {}, defaultdict(list)
+        for path in paths:
+            tip, found[path] = self._cache.note(f"history of {path}") or ("", [])
+            by_tip[tip].append(path)
+        by_tip.pop(base, None)
+        for tip, group in by_tip.items():
+            is_known = tip and git.commit_named(self.root, tip)
+            lost = set(self._listed(tip, f"^{base}")) if is_known else set()
+            gained = commits_touching(self.root, [base, f"^{tip}"] if is_known else [base], group)
+            for path in group:
+                kept = [pair for pair in found[path] if is_known and pair[0] not in lost]
+                found[path] = gained[path] + kept
+        moved = (path for group in by_tip.values() for path in group)
+        self._cache.keep_notes({f"history of {path}": [base, found[path]] for path in moved})
+        return found
 
     def _listed(self, *selection: str) -> list[str]:
-        return git.run(self.root, *_ORDINARY, *selection, "--").split()
+        return git.run(self.root, "rev-list", *selection, "--").split()
 
-    def _difference(self, old: str, new: str) -> tuple[list[str], list[str]]:
-        listed = self._listed("--left-right", f"{old}...{new}")
-        return [n[1:] for n in listed if n[0] == "<"], [n[1:] for n in listed if n[0] == ">"]
+    def _numbers(self, hashes: list[str]) -> list[int]:
+        query = "SELECT number FROM entries WHERE name IN (SELECT value FROM json_each(?))"
+        return [number for (number,) in self._cache.rows(query, hashes)]
 
-    def _read(self, hashes: list[str], deadline: float | None) -> None:
-        if not hashes:
+    def _read_in_turn(self, hashes: list[str], timeout: float | None) -> None:
+        if len(self._cache.missing(hashes)) <= _FEW_COMMITS:
+            self._read(hashes)
+        elif timeout == 0:
+            self.is_behind = True
+        else:
+            from zero_memory.system.lock import TIMEOUT_SECONDS, locked
+
+            deadline = time.monotonic() + timeout if timeout else None
+            try:
+                # Whoever comes second waits, and then finds little left to read.
+                with locked(self._cache.path.with_name("history.lock"), timeout or TIMEOUT_SECONDS):
+                    self._read(hashes, deadline)
+            except BusyError:
+                self.is_behind = True
+
+    def _read(self, hashes: list[str], deadline: float | None = None) -> None:
+        if not (hashes := self._cache.missing(hashes)):
             return
-        from zero_memory.fixes.commits import PendingCommits, read_all
+        from zero_memory.fixes.commits import read_entries
+        from zero_memory.system.parallel import parallel_map
 
-        batch = PendingCommits(self.root, self._cache, Analyzer(self._language))
-        with closing(read_all(self.root, hashes)) as commits:
-            for _ in self._feedback.track(hashes, "Reading git's history"):
-                if (commit := next(commits, None)) is None:
-                    self.is_damaged = True
-                    continue
-                batch.add(commit)
-                if len(batch) == _BATCH:
-                    batch.write()
-                    if deadline and time.monotonic() > deadline:
-                        self.is_behind = True
-                        break
-        batch.write()
+        batches = [hashes[start : start + _BATCH] for start in range(0, len(hashes), _BATCH)]
+        read = partial(read_entries, self.root, self._language)
+        results = (
+            parallel_map(read, batches) if len(batches) >= _FEW_BATCHES else map(read, batches)
+        )
+        for number, _ in enumerate(self._feedback.track(hashes, "Reading git's history")):
+            if number % _BATCH:
+                continue
+            if deadline and time.monotonic() > deadline:
+                self.is_behind = True
+                return
+            entries = next(results)
+            self.is_damaged |= None in entries
+            self._cache.add(filter(None, entries))

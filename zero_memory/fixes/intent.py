@@ -1,17 +1,19 @@
 """Reads where a commit message says that it undoes a fix on purpose."""
 
 import re
+from collections import Counter
 from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.git import repository
-from zero_memory.model.fixes import INTENT_TRAILER
+from zero_memory.model.fixes import INTENT_TRAILER, Finding
 from zero_memory.text.markdown import one_line
 
 _TRAILER = re.compile(rf"(?im)^[ \t*]*{INTENT_TRAILER}:[ \t]*\[?([\w.-]+)\]?[ \t:,-]*(.*)$")
 _REVERTS = re.compile(r"(?i)\bThis reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERT_SUBJECT = re.compile(r'(?m)^(?:\* )?Revert "(.+)"')
+_FIRST_STEP = re.compile(r"\n\* ")
 _OF_A_MERGE = re.compile(r"reversing\s+changes made to")
 _SHORTEST_ID = 7
 _LONGEST_REASON = 200
@@ -21,6 +23,8 @@ class Intent(NamedTuple):
     target: str
     """An id or a hash, or the start of one."""
     reason: str
+    merge: str = ""
+    """Set if it comes from the revert of a whole merge."""
 
     def is_about(self, *ids: str) -> bool:
         is_long_enough = len(self.target) >= _SHORTEST_ID
@@ -36,7 +40,9 @@ def undone_by(root: Path, message: str) -> list[str]:
 
 
 def is_revert(message: str) -> bool:
-    return any(form.search(message) for form in (_REVERTS, _TRAILER, _REVERT_SUBJECT))
+    """A squash may list a revert among its steps, and is none for that."""
+    own_words = _FIRST_STEP.split(message)[0]
+    return any(form.search(own_words) for form in (_REVERTS, _TRAILER, _REVERT_SUBJECT))
 
 
 def intents_in(root: Path, message: str, place: str) -> list[Intent]:
@@ -51,8 +57,16 @@ def intents_in(root: Path, message: str, place: str) -> list[Intent]:
     reason = f"{place} reverts it"
     titled = (c for title in _REVERT_SUBJECT.findall(message) for c in _titled(root, title))
     for commit in [*_REVERTS.findall(message), *titled]:
-        found += [Intent(name, reason) for name in _brought_in(root, commit)]
+        names = _brought_in(root, commit)
+        found += [Intent(name, reason, commit if len(names) > 1 else "") for name in names]
     return found
+
+
+def one_each(intents: list[Intent], lost: list[Finding]) -> list[Intent]:
+    """The revert of a merge speaks for its one fix. Of several, each needs a word of its own."""
+    merges = {(i.merge, fix.id) for i in intents for fix in lost if i.is_about(fix.id, fix.commit)}
+    fixes = Counter(merge for merge, _ in merges if merge)
+    return [each for each in intents if fixes[each.merge] <= 1]
 
 
 def intents_between(root: Path, base: str, tip: str) -> list[Intent]:

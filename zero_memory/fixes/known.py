@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from functools import cached_property, partial
+from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from zero_memory import git
@@ -15,21 +16,23 @@ from zero_memory.fixes.cache import CacheHit, FixCache
 from zero_memory.fixes.history import History
 from zero_memory.git import repository
 from zero_memory.index import labels
-from zero_memory.model.fixes import Evidence, Finding, FixStatus
+from zero_memory.model.fixes import LOST, Evidence, Finding, FixStatus
 from zero_memory.model.record import Record, digest, is_commit_id
 from zero_memory.records import lookup
 from zero_memory.records.catalog import Catalog
 from zero_memory.store import locate
+from zero_memory.system import folders
 
 if TYPE_CHECKING:
-    from zero_memory.fixes.cases import Cases
+    from zero_memory.fixes.cases import Candidates, Cases
     from zero_memory.fixes.fix import Code, Fix
+    from zero_memory.matching.change import CodeChange
     from zero_memory.matching.status import FixMatch
     from zero_memory.matching.trees import Tree
 
 T = TypeVar("T")
 SEARCH_TIMEOUT = 45
-"""For how many seconds a search reads history. A check reads all of it."""
+"""For how many seconds a search reads history."""
 _SHALLOW = (
     "This clone is shallow, so history is missing and the fixes in it are not known. "
     "Run `git fetch --unshallow`, or in CI check out with `fetch-depth: 0`."
@@ -49,6 +52,8 @@ def with_fixes(catalog: Catalog, question: Callable[[KnownFixes], T]) -> T:
 
     def ask() -> T:
         with closing(KnownFixes(catalog)) as known:
+            if known.uses_history:
+                known.history.forget_if_reshaped()
             return question(known)
 
     try:
@@ -57,13 +62,17 @@ def with_fixes(catalog: Catalog, question: Callable[[KnownFixes], T]) -> T:
         except sqlite3.DatabaseError as error:
             if "locked" in str(error):
                 raise
-            FixCache.drop(catalog.shared.cache)
+            FixCache.drop(cache_folder(catalog))
             return ask()
     except sqlite3.Error as error:
         raise StoreError(
-            f"Cannot use the cache of fixes in {catalog.shared.cache} ({error}). "
+            f"Cannot use the cache of fixes in {cache_folder(catalog)} ({error}). "
             "Check the free space and the permissions, and try again."
         ) from None
+
+
+def cache_folder(catalog: Catalog) -> Path:
+    return folders.cache_for(repository.in_main_work_tree(catalog.shared.root))
 
 
 class KnownFixes:
@@ -72,7 +81,7 @@ class KnownFixes:
     def __init__(self, catalog: Catalog) -> None:
         self.catalog = catalog
         self.root = locate.project_root(catalog.shared.root)
-        self.cache = FixCache(catalog.shared.cache, catalog.config.language)
+        self.cache = FixCache(cache_folder(catalog), catalog.config.language)
         self.history = History(self.root, self.cache, catalog.config.language, catalog.feedback)
         self.blobs = git.Blobs(self.root)
         self._fixes: dict[str, Fix | None] = {}
@@ -86,13 +95,12 @@ class KnownFixes:
         is_on = self.catalog.config.history and self.catalog.user_config.history
         return is_on and repository.git_root(self.root) is not None
 
-    def read_history(self, timeout: float | None = None) -> list[str]:
-        """Bring it up to date, and say what is missing from it."""
+    @property
+    def gaps(self) -> list[str]:
+        """What is missing from the history that was read."""
         if not self.uses_history:
             return []
         history = self.history
-        history.follow(0 if self.catalog.allows_stale else timeout)
-        self.catalog.history_is_behind = history.is_behind
         gaps = (
             (history.is_shallow, _SHALLOW),
             (history.is_damaged, _DAMAGED),
@@ -100,11 +108,39 @@ class KnownFixes:
         )
         return [sentence for is_so, sentence in gaps if is_so]
 
-    def catch_up(self) -> list[str]:
-        """As `read_history`, with the store's cases too."""
-        gaps = self.read_history()
+    def read_history(self, timeout: float | None = None) -> list[str]:
+        """All of it, as a search needs. Returns the `gaps`."""
+        if self.uses_history:
+            self.history.read_all(0 if self.catalog.allows_stale else timeout)
+            self.catalog.history_is_behind = self.history.is_behind
+        return self.gaps
+
+    def catch_up(self) -> None:
+        self.read_history()
         self.cases.file_new()
-        return gaps
+
+    def in_files(self, base: str, paths: Collection[str], code: Callable[[str], str]) -> Candidates:
+        """The cases, and the commits up to `base`, that may have a fix or a test in these files.
+
+        `code` gives the part of a file that is of interest, which is followed to its source.
+        """
+        from zero_memory.fixes.fingerprints import Fingerprint
+
+        found = self.cases.in_files(paths, code)
+        if not (self.uses_history and base and paths):
+            return found
+        touched, merges = self.history.of_files(base, paths, code), []
+        for hit, is_merge, files in self.cache.fingerprints(list(touched)):
+            if own := [Fingerprint(*file) for file in files if file[0] in touched[hit.name]]:
+                found[hit] = own
+                merges += [hit] * is_merge
+        # A merge stands only for a fix that none of its own commits was taken for.
+        others = (found[hit] for hit in found.keys() - merges)
+        keys = {key for files in others for file in files for key in file.keys} if merges else set()
+        for hit in merges:
+            if any(file.occurs_in(keys) for file in found[hit]):
+                del found[hit]
+        return found
 
     @cached_property
     def cases(self) -> Cases:
@@ -118,14 +154,10 @@ class KnownFixes:
 
         return WorkTree(self.root)
 
-    def among(self, filed: Iterable[CacheHit], reaches: Callable[[str], bool]) -> Iterator[Fix]:
-        """Those that the store still has, and the commits that one `reaches`."""
-        for name, is_case, _ in filed:
-            if is_case:
-                case = self.cases.with_version(name)
-                fix = self.of_record(case) if case else None
-            else:
-                fix = self.of_commit(name) if self.uses_history and reaches(name) else None
+    def among(self, hits: Iterable[CacheHit]) -> Iterator[Fix]:
+        for name, is_case, _ in hits:
+            case = self.cases.with_version(name) if is_case else None
+            fix = (case and self.of_record(case)) if is_case else self.of_commit(name)
             if fix:
                 yield fix
 
@@ -174,18 +206,66 @@ class KnownFixes:
         """In the work tree. The answer is kept for as long as its files stay as they are."""
         if not record.has_fix:
             return FixStatus()
-        name = f"status {record.version or record.id}"
+        name = f"status {record.version or record.id} in {self.root}"
         if (noted := self.cache.note(name)) and noted[1] == self._digest_of(noted[0]):
             *place, because = noted[2]
             return FixStatus(*place)._replace(because=tuple(map(Evidence._make, because)))
         if not (fix := self.of_record(record)):
             return FixStatus()
         found, evidence = self.match(fix, self.work_tree)
+        paths = {edit.path for edit in fix.code.edits} | {match.path for match in evidence}
+        found = self._as_checked(fix, found, sorted(paths))
         # While an edit's scope is missing, any file could change the answer.
         if evidence and all(match.scope for match in evidence):
-            paths = sorted({edit.path for edit in fix.essentials} | {m.path for m in evidence})
-            self.cache.keep_note(name, [paths, self._digest_of(paths), found])
+            files = sorted(paths.union(test.partition("::")[0] for test in fix.tests))
+            self.cache.keep_note(name, [files, self._digest_of(files), found])
         return found
+
+    def effect(self, change: CodeChange, fix: Fix) -> FixStatus | None:
+        from zero_memory.matching.effects import FixCode, effect_on
+        from zero_memory.syntax.roles import is_run
+        from zero_memory.syntax.suites import test_name
+
+        others = [e for e in fix.code.edits if e not in fix.essentials and is_run(e.path)]
+        tests = set(map(test_name, fix.tests))
+        found = effect_on(change, FixCode(fix.essentials, self.origin_of(fix), others, tests))
+        # No bug comes back when one tested behaviour gives way to another.
+        if (
+            found
+            and found.state in LOST
+            and fix.record.text("kind") == "behaviour"
+            and change.adds_tests
+        ):
+            return found._replace(state="changed")
+        return found
+
+    def _as_checked(self, fix: Fix, found: FixStatus, paths: list[str]) -> FixStatus:
+        """A check sees more than the code alone shows. So what it says of the last change holds."""
+        from zero_memory.fixes.trees import GitTree, change_since
+        from zero_memory.matching.change import CodeChange
+
+        if not (head := self.history.head):
+            return found
+        committed = GitTree(self.blobs, head)
+        is_edited = any(committed.text(path) != self.work_tree.text(path) for path in paths)
+        effect = (
+            self.effect(change_since(self.blobs, head, self.work_tree), fix) if is_edited else None
+        )
+        if not (effect and effect.because) and found.state in ("changed", "undone"):
+            question = ("rev-list", "-1", "--first-parent", "--parents", head, "--", found.file)
+            commit, *parents = git.run(self.root, *question).split() or [""]
+            if parents:
+                last = change_since(self.blobs, parents[0], GitTree(self.blobs, commit), commit)
+                effect = self.effect(CodeChange(last.before, self.work_tree, last.paths), fix)
+        if effect and effect.because and found.state != "gone":
+            return effect
+        return FixStatus() if found.state == "undone" and self._is_elsewhere(fix) else found
+
+    def _is_elsewhere(self, fix: Fix) -> bool:
+        """Only other branches have it, so nothing here has undone it."""
+        if fix.is_case:
+            return not self.cases.commit_of(fix.record) and self.cases.was_committed(fix.record)
+        return git.try_run(self.root, "merge-base", "--is-ancestor", fix.commit, "HEAD") is None
 
     def match(self, fix: Fix, tree: Tree) -> FixMatch:
         from zero_memory.matching.status import match_fix
@@ -229,4 +309,4 @@ class KnownFixes:
         return commit if self.cache.details(commit) else git.commit_named(self.root, commit)
 
     def _digest_of(self, paths: list[str]) -> str:
-        return digest("\0".join(map(self.work_tree.text, paths)).encode())
+        return digest("\0".join([self.history.head, *map(self.work_tree.text, paths)]).encode())

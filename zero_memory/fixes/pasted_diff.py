@@ -8,14 +8,14 @@ from zero_memory import git
 from zero_memory.errors import InvalidInputError
 from zero_memory.fixes import check, intent
 from zero_memory.fixes.cache import file_name
-from zero_memory.fixes.fix import is_read_for_fix
+from zero_memory.fixes.impact import Impact
 from zero_memory.fixes.known import KnownFixes
-from zero_memory.fixes.lost_tests import tests_lost_by
 from zero_memory.fixes.trees import GitTree, as_text
 from zero_memory.git.patches import FilePatch, applied
 from zero_memory.matching.change import CodeChange
 from zero_memory.matching.trees import Tree
 from zero_memory.model.fixes import CheckReport
+from zero_memory.syntax.roles import is_read_for_fix
 
 _FILE_START = re.compile(r"^(?:diff --git .*\n(?:[a-z].*\n){0,6})?--- .+\n\+\+\+ .+\n@@ -\d", re.M)
 
@@ -31,7 +31,7 @@ def check_diff(known: KnownFixes, text: str) -> CheckReport:
     starts = [found.start() for found in _FILE_START.finditer(text)]
     if not starts:
         raise InvalidInputError("This is no unified diff. Give what `git diff` prints.")
-    report = CheckReport("the pasted diff", known.catch_up())
+    report = CheckReport("the pasted diff")
     before: dict[str, str] = {}
     after: dict[str, str] = {}
     for start, end in zip(starts, [*starts[1:], len(text)], strict=True):
@@ -54,17 +54,14 @@ def check_diff(known: KnownFixes, text: str) -> CheckReport:
         before.setdefault(file.path, "")
         after |= {old_path: "", file.path: sides[1]}
     old, new = (Tree(texts, known.work_tree) for texts in (before, after))
-    change, reaches = CodeChange(old, new, before), known.history.is_visible
-    others = check.fill_report(
+    impact = Impact(known, CodeChange(old, new, before), known.history.head)
+    report += check.fill_report(
         known,
         report,
-        check.effects_of(known, change, reaches),
-        list(tests_lost_by(known, change, reaches)),
+        impact,
+        impact.effects(),
         lambda: intent.intents_in(known.root, _message(text[: starts[0]]), "its message"),
     )
-    report += others
-    report.known_fixes = check.reach(known, known.history.head)[1] if known.history.head else 0
-    report.known_fixes += known.cases.count()
     return report
 
 

@@ -6,15 +6,16 @@ from typing import NamedTuple
 
 from zero_memory import git
 from zero_memory.fixes import intent
-from zero_memory.fixes.check import effects_of, lost_before_commit
+from zero_memory.fixes.cache import CacheHit
+from zero_memory.fixes.check import lost_before_commit
 from zero_memory.fixes.comparison import uncommitted_change
 from zero_memory.fixes.fix import Fix
-from zero_memory.fixes.known import SEARCH_TIMEOUT, KnownFixes
-from zero_memory.fixes.trees import GitTree
-from zero_memory.matching.change import CodeChange
+from zero_memory.fixes.impact import Impact
+from zero_memory.fixes.known import KnownFixes
+from zero_memory.fixes.trees import GitTree, change_since
 from zero_memory.matching.edits import checksum
 from zero_memory.matching.trees import Tree
-from zero_memory.model.fixes import FixStatus
+from zero_memory.model.fixes import LOST, FixStatus
 from zero_memory.model.record import digest
 
 # A fix that was undone within these three limits is blamed for any failure of the project. After
@@ -44,8 +45,6 @@ def recent_regressions(known: KnownFixes) -> list[Regression]:
     """
     if not known.history.head:
         return []
-    known.read_history(SEARCH_TIMEOUT)
-    known.cases.file_new()
     if not (known.uses_history or known.cases.versions):
         return []
     recent, own = _recent_commits(known)
@@ -56,7 +55,7 @@ def recent_regressions(known: KnownFixes) -> list[Regression]:
     found += [Regression(fix, status) for fix, status in lost_before_commit(known)]
     latest: dict[str, Regression] = {}
     for regression in found:
-        if regression.status.state == "undone":
+        if regression.status.state in LOST:
             fix = known.canonical(regression.fix)
             latest.setdefault(fix.record.id, regression._replace(fix=fix))
     return [regression for regression in latest.values() if not _is_intended(known, regression)]
@@ -108,23 +107,23 @@ def _recent_commits(known: KnownFixes) -> tuple[list[str], list[str]]:
 
 
 def _in_work_tree(known: KnownFixes) -> Iterator[Regression]:
-    for fix, status in effects_of(known, uncommitted_change(known), known.history.is_visible):
+    for fix, status in Impact(known, uncommitted_change(known), known.history.head).effects():
         yield Regression(fix, status)
 
 
 def _undone_by(known: KnownFixes, commit: str) -> Iterator[Fix]:
     """The answer is kept for as long as the same fixes are known."""
-    history, name = known.history, f"undone by {commit}"
+    name = f"undone by {commit}"
     known_now = [digest(" ".join(known.cases.versions).encode()), known.uses_history]
     noted = known.cache.note(name)
     if not (noted and noted[0] == known_now):
-        trees = GitTree(known.blobs, f"{commit}^"), GitTree(known.blobs, commit)
-        change = CodeChange(*trees, git.differing_files(known.root, f"{commit}^", commit))
-        effects = effects_of(known, change, history.is_visible)
-        noted = [known_now, [[f.name, f.is_case, 0] for f, s in effects if s.state == "undone"]]
-        if not history.is_behind:
+        parent = git.require_commit(known.root, f"{commit}^")
+        change = change_since(known.blobs, parent, GitTree(known.blobs, commit), commit)
+        effects = Impact(known, change, parent).effects()
+        noted = [known_now, [[f.name, f.is_case] for f, s in effects if s.state in LOST]]
+        if not known.catalog.history_is_behind:
             known.cache.keep_note(name, noted)
-    return known.among(noted[1], history.is_visible)
+    return known.among(CacheHit(*hit) for hit in noted[1])
 
 
 def _is_intended(known: KnownFixes, regression: Regression) -> bool:

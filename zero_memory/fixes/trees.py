@@ -6,14 +6,19 @@ from collections.abc import Iterable
 from contextlib import closing
 from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from zero_memory import git
 from zero_memory.git import repository
-from zero_memory.limits import MIB
+from zero_memory.limits import MIB, SOURCE_BYTES
 from zero_memory.matching.trees import Tree
 from zero_memory.store import project_files
+from zero_memory.syntax.roles import is_read_for_fix
 
-LARGEST_FILE = 4 * MIB
+if TYPE_CHECKING:
+    from zero_memory.matching.change import CodeChange
+
+_NEW_FILES = 200
 _RUN_TESTS = "Run the tests of its fixes."
 _NOT_FETCHED = "is missing from this clone. Fetch it with `git fetch --refetch --no-filter`."
 
@@ -22,8 +27,8 @@ class _StoredTree(Tree):
     def _load(self, path: str) -> str:
         data = self._read(path) or b""
         text = as_text(data)
-        if len(data) > LARGEST_FILE:
-            self.unread[path] = f"is over {LARGEST_FILE // MIB} MiB. {_RUN_TESTS}"
+        if len(data) > SOURCE_BYTES:
+            self.unread[path] = f"is over {SOURCE_BYTES // MIB} MiB. {_RUN_TESTS}"
         elif b"\0" in data and not text:
             self.unread[path] = f"is binary. {_RUN_TESTS}"
         return text
@@ -45,7 +50,7 @@ class GitTree(_StoredTree):
     def _read(self, path: str) -> bytes | None:
         if not {".", ".."}.isdisjoint(path.split("/")):
             return None  # git would take it from the current folder
-        data = self._blobs.read(f"{self._commit or ':0'}:{path}", LARGEST_FILE)
+        data = self._blobs.read(f"{self._commit or ':0'}:{path}", SOURCE_BYTES)
         if data is None and self._is_listed(path):
             self.unread[path] = _NOT_FETCHED
         return data
@@ -83,14 +88,14 @@ class WorkTree(_StoredTree):
             return self._read_left_out(path) if path in self._left_out else None
         try:
             with found.open("rb") as file:
-                return file.read(LARGEST_FILE + 1)
+                return file.read(SOURCE_BYTES + 1)
         except OSError as error:
             self.unread[path] = f"cannot be read: {error.strerror}. Check its permissions."
             return None
 
     def _read_left_out(self, path: str) -> bytes | None:
         with closing(git.Blobs(self._root)) as blobs:
-            data = blobs.read(f":0:{path}", LARGEST_FILE)
+            data = blobs.read(f":0:{path}", SOURCE_BYTES)
         if data is None:
             self.unread[path] = _NOT_FETCHED
         return data
@@ -103,8 +108,24 @@ class WorkTree(_StoredTree):
         return {entry[2:] for entry in entries if entry.startswith("S ")}
 
 
+def change_since(blobs: git.Blobs, base: str, after: Tree, *sides: str) -> "CodeChange":
+    """`sides` follow the base in `git diff`. With none, `after` is the work tree."""
+    from zero_memory.matching.change import CodeChange
+
+    paths = git.differing_files(blobs.folder, base, *sides)
+    if paths and not sides:
+        # A moved file is untracked at first. Of a stray folder, only some files are read.
+        names = {path.rpartition("/")[2] for path in paths}
+        new = list(filter(is_read_for_fix, git.untracked_files(blobs.folder)))
+        new.sort(key=lambda path: (path.rpartition("/")[2] not in names, path.count("/")))
+        paths += new[: _NEW_FILES + len(paths)]
+    elif not sides:
+        paths = [path for path in git.untracked_files(blobs.folder) if path.endswith(".sql")]
+    return CodeChange(GitTree(blobs, base), after, dict.fromkeys(paths))
+
+
 def as_text(data: bytes) -> str:
     """Empty if it is binary or too large."""
     is_wide = data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
     text = data.decode("utf-16" if is_wide else "utf-8-sig", errors="replace")
-    return "" if len(data) > LARGEST_FILE or "\0" in text else text.replace("\r\n", "\n")
+    return "" if len(data) > SOURCE_BYTES or "\0" in text else text.replace("\r\n", "\n")

@@ -6,12 +6,10 @@ from zero_memory import git
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.fixes.regressions import recent_regressions
 from zero_memory.index import labels
-from zero_memory.model.fixes import Finding, Findings
+from zero_memory.model.fixes import LOST, Finding, Findings
 from zero_memory.model.record import Record, digest
 from zero_memory.store.store import RECORD_NAME
 from zero_memory.syntax.roles import can_hold_a_fix
-
-_NOTE = "undone in the store"
 
 
 def undone_fixes(known: KnownFixes, timeout: float) -> Findings:
@@ -40,17 +38,18 @@ def _undone_labels(known: KnownFixes, deadline: float) -> tuple[list[str], int]:
     if not names:
         return [], 0
     state = digest("\0".join([_state_of_code(known), *names]).encode(errors="replace"))
-    noted = known.cache.note(_NOTE)
+    note = f"undone in {known.root}"
+    noted = known.cache.note(note)
     is_current = known.history.head and noted and noted[0] == state
     seen: int = noted[1] if is_current else 0
     undone: list[str] = noted[2] if is_current else []
     while seen < len(names):
-        if any(known.status_of(r).state == "undone" for r in known.cases.with_label(names[seen])):
+        if any(known.status_of(r).state in LOST for r in known.cases.with_label(names[seen])):
             undone.append(names[seen])
         seen += 1
         if time.monotonic() > deadline:
             break
-    known.cache.keep_note(_NOTE, [state, seen, undone])
+    known.cache.keep_note(note, [state, seen, undone])
     return undone, len(names) - seen
 
 
@@ -60,8 +59,8 @@ def _undone_with(known: KnownFixes, label: str) -> list[Record]:
         record
         for record in known.cases.with_label(label)
         if not record.superseded
-        and known.status_of(known.case_of(record).latest_fix).state == "undone"
-        and known.status_of(record).state == "undone"
+        and known.status_of(known.case_of(record).latest_fix).state in LOST
+        and known.status_of(record).state in LOST
     ]
 
 

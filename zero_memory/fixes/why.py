@@ -11,7 +11,7 @@ from typing import NamedTuple
 from zero_memory.errors import InvalidInputError, NotFoundError
 from zero_memory.fixes import fingerprints
 from zero_memory.fixes.cache import file_name
-from zero_memory.fixes.check import undone_by_edit
+from zero_memory.fixes.check import lost_by_edit
 from zero_memory.fixes.fix import Fix, finding_of
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.fixes.trees import GitTree
@@ -22,11 +22,11 @@ from zero_memory.matching.locating import EditMatch, Place, find_among
 from zero_memory.matching.status import status_at
 from zero_memory.matching.trees import Tree
 from zero_memory.model.filters import Filters
-from zero_memory.model.fixes import Finding, Findings, FixStatus
+from zero_memory.model.fixes import LOST, Finding, Findings, FixStatus
 from zero_memory.model.record import Record
 from zero_memory.model.signature import Signature
 from zero_memory.syntax.roles import can_hold_a_fix
-from zero_memory.syntax.source import WHOLE_FILE, Scope, Source, read_source, short_name
+from zero_memory.syntax.source import IMPORTS, WHOLE_FILE, Scope, Source, read_source, short_name
 
 _PLACE = re.compile(r"(.+?)(?:::(.+?)(?:\(\))?|:(\d{1,9})(?:-(\d{1,9})|:\d+)?)?", re.DOTALL)
 # Outside any function, only a fix so many lines away is about the same code.
@@ -51,7 +51,6 @@ class Region(NamedTuple):
 
 def why(known: KnownFixes, place: str, limit: int) -> Findings:
     region = _region(known, place)
-    gaps = known.catch_up()
     fixes = _fixes_in(known, region, with_history=True)
     # In a whole file all are equally near, so the newest are enough.
     near = sorted(islice(fixes, 2 * limit + 1 if region.is_whole_file else None), key=_distance)
@@ -66,7 +65,7 @@ def why(known: KnownFixes, place: str, limit: int) -> Findings:
     for distance, record, status in _records_about(known, region):
         shown.setdefault(known.case_of(record).id, (distance, record, status))
     ordered = sorted(shown.values(), key=lambda found: (found[0], _is_commit(found[1])))
-    findings = Findings((_finding(known, *found[1:]) for found in ordered[:limit]), gaps)
+    findings = Findings((_finding(known, *found[1:]) for found in ordered[:limit]), known.gaps)
     findings.omitted = len(ordered) - len(findings)
     return findings
 
@@ -75,10 +74,11 @@ def check_edit(known: KnownFixes, before: Mapping[str, str | None]) -> Findings:
     head = GitTree(known.blobs, known.history.head or None)
     texts = {path: head.text(path) if text is None else text for path, text in before.items()}
     change = CodeChange(Tree(texts, known.work_tree), known.work_tree, texts)
-    gaps = known.catch_up()
-    undone = undone_by_edit(known, change)
+    undone = lost_by_edit(known, change)
     shown = {finding.id for finding in undone}
-    return Findings([*undone, *(f for f in _cases_about(known, change) if f.id not in shown)], gaps)
+    return Findings(
+        [*undone, *(f for f in _cases_about(known, change) if f.id not in shown)], known.gaps
+    )
 
 
 def _cases_about(known: KnownFixes, change: CodeChange) -> list[Finding]:
@@ -96,7 +96,7 @@ def _cases_about(known: KnownFixes, change: CodeChange) -> list[Finding]:
             ):
                 finding = _finding(known, record, status)
                 found.setdefault(finding.id, finding)
-    return [finding for finding in found.values() if finding.state != "undone"]
+    return [finding for finding in found.values() if finding.state not in LOST]
 
 
 def _edited_regions(change: CodeChange) -> Iterator[Region]:
@@ -158,21 +158,18 @@ def _fixes_in(
     known: KnownFixes, region: Region, *, with_history: bool
 ) -> Iterator[tuple[int, Fix, FixStatus]]:
     """Cases first, then the newest. Each comes with its distance, and its nearest edit's place."""
-    path, cache = region.path, known.cache
     text = "\n".join(scope.text for scope in region.scopes)
-    filed = set(cache.with_keys(fingerprints.keys_of_code(path, text), [path]))
-    for each in cache.in_file(path):
+    keys, functions = fingerprints.keys_of_code(region.path, text), set(region.functions)
+    hits = (
+        hit
+        for hit, files in known.in_files(known.history.head, [region.path], lambda _: text).items()
         # A fix that was rewritten has no keys here any more, but still has its function's name.
-        record = None if each.is_case or region.is_whole_file else known.history.record(each.name)
-        if not record or not set(record.texts("functions")).isdisjoint(region.functions):
-            filed.add(each)
-    ordered = sorted(filed, key=lambda each: (not each.is_case, -each.seconds, each.name))
-
-    def reaches(commit: str) -> bool:
-        is_wanted = with_history or known.record_for(commit) is not None
-        return is_wanted and known.history.is_visible(commit)
-
-    for fix in known.among(ordered, reaches):
+        if hit.is_case
+        or region.is_whole_file
+        or any(file.occurs_in(keys) or functions.intersection(file.names) for file in files)
+        if with_history or hit.is_case or known.record_for(hit.name)
+    )
+    for fix in known.among(hits):
         if nearest := min(_matches_in(known, fix, region), key=_distance, default=None):
             distance, edit, match = nearest
             status = status_at(match.state, [(edit, match)], known.work_tree)
@@ -184,7 +181,9 @@ def _matches_in(
 ) -> Iterator[tuple[int, Edit, EditMatch]]:
     origin = known.origin_of(fix)
     for edit in fix.code.edits:
-        if edit.is_whole and not edit.new.middle:
+        if (edit.is_whole and not edit.new.middle) or (
+            edit.scope == IMPORTS and edit not in fix.essentials
+        ):
             continue
         scopes = [region.source.whole] if edit.scope == WHOLE_FILE else region.scopes
         seen = find_among(edit, known.work_tree, origin, [Place(region.path, s) for s in scopes])
@@ -263,9 +262,11 @@ def _finding(known: KnownFixes, about: Fix | Record, here: FixStatus) -> Finding
     """A fix has one state, however the edit that is nearest to the place stands."""
     if isinstance(about, Record):
         return known.under_its_case(finding_of(about, here), about)
-    whole = known.status_of(about.record).state
+    whole = known.status_of(about.record)
     finding = known.under_its_case(about.finding(here), about.record)
-    return replace(finding, state="changed" if whole == "gone" else whole)
+    return replace(
+        finding, state="changed" if whole.state == "gone" else whole.state, because=whole.because
+    )
 
 
 def _is_commit(about: Fix | Record) -> bool:

@@ -53,13 +53,18 @@ class FilePatch:
         return self.new_path or self.old_path
 
     @property
-    def size(self) -> int:
-        """About how many lines it adds and removes."""
-        return max(0, self.text.count("\n+") + self.text.count("\n-") - 2)
+    def added(self) -> int:
+        """How many lines."""
+        return self.text.count("\n+", len(self.header))
+
+    @property
+    def removed(self) -> int:
+        return self.text.count("\n-", len(self.header))
 
     def marked(self, mark: str) -> str:
         """The lines that it adds, or those that it removes."""
-        return "\n".join(line for hunk in self.hunks for line in hunk.marked(mark))
+        lines = self.text[len(self.header) :].split("\n")
+        return "\n".join([line[1:] for line in lines if line[:1] == mark])
 
     def added_lines(self) -> list[str]:
         """Also those of a hunk that is torn, or that a person has deleted lines from."""

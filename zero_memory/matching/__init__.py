@@ -4,5 +4,6 @@
    code and the new, with their neighbours.
 2. `locating` looks for both windows of one edit, in its own function and then elsewhere.
 3. `status` sums up the edits of a fix in one version of the code.
-4. `change` compares two versions, and says what the step between them did to the fix.
+4. `effects` says what a `change` from one version to another did to the fix, and `breakage`
+   whether code that is still there has been disabled.
 """

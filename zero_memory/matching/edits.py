@@ -10,7 +10,14 @@ from typing import Any, NamedTuple, Self
 from zero_memory.matching.windows import TokenWindow, shared_start
 from zero_memory.syntax.languages import language_of
 from zero_memory.syntax.roles import Role, is_generated, role_of
-from zero_memory.syntax.source import WHOLE_FILE, Scope, changed_scopes, read_source
+from zero_memory.syntax.source import (
+    IMPORTS,
+    WHOLE_FILE,
+    Scope,
+    changed_scopes,
+    read_source,
+    without_shared_blocks,
+)
 from zero_memory.syntax.tokens import Tokens, is_name, tokenize
 
 # Differences with fewer tokens between them are one edit. Raising it makes edits that any small
@@ -78,6 +85,14 @@ _NOTHING = TokenWindow("", "", "")
 def edits_between(path: str, old_text: str, new_text: str) -> list[Edit]:
     if is_generated(path, new_text or old_text):
         return []
+    # Parsing is most of the time that a check takes, and a fix changes little of a long file.
+    parts = without_shared_blocks(path, old_text, new_text)
+    edits = _edits_of_scopes(path, *parts) if parts else []
+    is_enough = any(edit.in_function and not edit.is_whole for edit in edits)
+    return edits if is_enough else _edits_of_scopes(path, old_text, new_text)
+
+
+def _edits_of_scopes(path: str, old_text: str, new_text: str) -> list[Edit]:
     before, after = (read_source(path, text) if text else None for text in (old_text, new_text))
     edits: list[Edit] = []
     for name in changed_scopes(before, after):
@@ -97,8 +112,13 @@ def edits_in_fragment(path: str, old_text: str, new_text: str) -> list[Edit]:
 
 
 def essentials(edits: list[Edit]) -> list[Edit]:
-    """The part that matters. A new helper, constant or setting does nothing until code uses it."""
-    code = [edit for edit in edits if role_of(edit.path) is Role.CODE] or edits
+    """The part that matters. A new helper, import or setting does nothing until code uses it."""
+    # An import that a fix only adds is rightly dropped once nothing uses it.
+    edits = [e for e in edits if e.scope != IMPORTS] or [
+        e for e in edits if e.old.middle and e.new.middle
+    ]
+    own = [edit for edit in edits if role_of(edit.path) is not Role.AUXILIARY] or edits
+    code = [edit for edit in own if role_of(edit.path) is Role.CODE] or own
     in_older_code = [edit for edit in code if not edit.is_whole]
     active = [edit for edit in in_older_code if edit.in_function or edit.old.middle]
     return active or in_older_code or code

@@ -12,7 +12,7 @@ from zero_memory.matching.windows import CONTEXT, Fit, TokenWindow
 from zero_memory.model.fixes import FixState
 from zero_memory.syntax.languages import language_of
 from zero_memory.syntax.roles import can_hold_a_fix
-from zero_memory.syntax.source import TOP_LEVEL, WHOLE_FILE, Scope, short_name
+from zero_memory.syntax.source import IMPORTS, TOP_LEVEL, WHOLE_FILE, Scope, short_name
 from zero_memory.syntax.tokens import symbol
 
 # The evidence that an edit is in place. Lowering it lets a stray `not` or `+ 1` stand for a fix
@@ -51,6 +51,10 @@ class EditMatch(NamedTuple):
     """It is a gap, and belongs to the line of the token before it."""
 
     @property
+    def place(self) -> Place | None:
+        return Place(self.path, self.scope) if self.scope else None
+
+    @property
     def line(self) -> int | None:
         if self.scope is None:
             return None
@@ -74,12 +78,17 @@ def find_edit(
     scope_missing = original.scope is None
     groups = _places_to_search(edit, tree, scope_missing) if places is None else [places]
     for group in groups:
-        others = (place for place in group if place.scope is not original.scope)
-        moved = _matches_elsewhere(edit, others, scope_missing)
-        found = best(match for match in moved if not _is_preexisting_clone(edit, match, origin))
-        if found:
+        others = (place for place in group if place != original.place)
+        if found := find_moved(edit, others, origin, scope_missing):
             return found
     return original
+
+
+def find_moved(
+    edit: Edit, places: Iterable[Place], origin: Tree, scope_missing: bool = True
+) -> EditMatch | None:
+    moved = _matches_elsewhere(edit, places, scope_missing)
+    return best(match for match in moved if not _is_preexisting_clone(edit, match, origin))
 
 
 def find_among(edit: Edit, tree: Tree, origin: Tree, places: list[Place]) -> EditMatch | None:
@@ -88,7 +97,7 @@ def find_among(edit: Edit, tree: Tree, origin: Tree, places: list[Place]) -> Edi
     if not (is_at_home or any(_matches_elsewhere(edit, places, scope_missing=True))):
         return None
     found = find_edit(edit, tree, origin, places)
-    return found if any(found.scope is place.scope for place in places) else None
+    return found if found.place in places else None
 
 
 def match_in_original_scope(edit: Edit, tree: Tree) -> EditMatch:
@@ -166,7 +175,7 @@ def _has_equivalent(edit: Edit, old: Fit, code: str) -> bool:
     """The old code is back, but the fix's own names remain, or a new condition stands in."""
     if edit.unique_names and all(name in code for name in edit.unique_names):
         return True
-    left, middle, right, _ = edit.old
+    left, middle, right, *_ = edit.old
     end = old.start + len(middle)
     around = code[max(0, old.start - CONTEXT) : old.start] + code[end : end + CONTEXT]
     is_guard = _conditions(edit.new.middle) > _conditions(middle)
@@ -201,7 +210,7 @@ def _matches_elsewhere(
     Once it is missing, a scope of the same name is its heir, and so is one with the old code.
     """
     name = short_name(edit.scope)
-    has_name = scope_missing and name not in (TOP_LEVEL, WHOLE_FILE)
+    has_name = scope_missing and name not in (TOP_LEVEL, WHOLE_FILE, IMPORTS)
     for place in places:
         text = place.scope.text
         is_namesake = has_name and short_name(place.scope.name) == name

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from zero_memory.matching.edits import Edit
 from zero_memory.matching.locating import EditMatch, find_edit
 from zero_memory.matching.trees import Tree
-from zero_memory.model.fixes import FixState, FixStatus
+from zero_memory.model.fixes import Evidence, FixState, FixStatus
 
 # This share of its edits decides a fix's state, whatever has become of the rest. Lowering it
 # blames better fixes that bring back some old code. Raising it misses a revert that is not exact.
@@ -14,6 +14,7 @@ MOST = 0.75
 # With no more edits than this, each is needed, and losing one undoes the fix. Raising it blames
 # the loss of renaming and tidying that came with a fix. Lowering it misses half-undone fixes.
 SMALL_FIX = 4
+_UNDONE = (Evidence("code-removed", "the code that it wrote is taken out"),)
 
 
 class FixMatch(NamedTuple):
@@ -59,4 +60,4 @@ def status_at(state: FixState, matches: list[tuple[Edit, EditMatch]], tree: Tree
     shown = max(matches, key=rank)[1]
     source = tree.source(shown.path)
     function = source.function_at(shown.line) if source and shown.line else ""
-    return FixStatus(state, shown.path, shown.line, function)
+    return FixStatus(state, shown.path, shown.line, function, _UNDONE if state == "undone" else ())

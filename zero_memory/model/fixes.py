@@ -100,16 +100,18 @@ class Finding:
 
 
 class LostTest(NamedTuple):
-    """A test that guarded a fix, and that a change deletes."""
+    """A test that guarded a fix, and that a change deletes or switches off."""
 
     file: str
     name: str
     fix: Finding
+    how: str = "deleted"
 
     @property
     def message(self) -> str:
+        where = "from" if self.how == "deleted" else "in"
         return (
-            f"The test {self.name} is deleted from {self.file}. "
+            f"The test {self.name} is {self.how} {where} {self.file}. "
             f"It guarded [{self.fix.short_id}] {self.fix.title}"
         )
 
@@ -226,8 +228,8 @@ class CheckReport(Findings):
         self[:] = sorted([*self, *map(outside, inner)], key=lambda found: found.state not in LOST)
         self.rewritten += map(outside, inner.rewritten)
         self.intended += map(outside, inner.intended)
-        for file, name, fix in inner.lost_tests:
-            self.lost_tests.append(LostTest(f"{folder}/{file}", name, outside(fix)))
+        for file, name, fix, how in inner.lost_tests:
+            self.lost_tests.append(LostTest(f"{folder}/{file}", name, outside(fix), how))
         self.gaps += [f"In the submodule {folder}: {gap}" for gap in inner.gaps]
         self.known_fixes += inner.known_fixes
 

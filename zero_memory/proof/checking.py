@@ -5,9 +5,9 @@ from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from zero_memory.errors import InvalidInputError
-from zero_memory.fixes.check import CheckRequest, _intents, check
+from zero_memory.fixes.check import CheckRequest, check, intents_of
 from zero_memory.fixes.comparison import compare
-from zero_memory.fixes.intent import Intent
+from zero_memory.fixes.intent import Intent, one_each
 from zero_memory.fixes.known import KnownFixes
 from zero_memory.model.fixes import LOST, CheckReport, Evidence, Finding, TestResult
 from zero_memory.proof import check_command
@@ -37,7 +37,8 @@ def check_change(
         if options and command:
             from zero_memory.proof.change_testing import ChangeTester
 
-            intents = _intents(known.root, comparison, request.allowed, request.message)
+            intents = intents_of(known.root, comparison, request.allowed, request.message)
+            intents = one_each(intents, [*report.undone, *report.intended])
             with ExitStack() as stack:
                 tester = ChangeTester(known, comparison, tests, command, options.timeout, stack)
                 _judge(report, tests, tester, intents)

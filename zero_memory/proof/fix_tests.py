@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
+from functools import cache, cached_property
 
 from zero_memory import git
 from zero_memory.fixes.comparison import Comparison, change_in
@@ -43,6 +43,7 @@ class FixTests:
     def rename_in(self, report: CheckReport) -> None:
         """Name each test by its place today, or by its place at the base if the change takes it."""
 
+        @cache
         def renamed(fix: Finding) -> Finding:
             if not self._change.before.text(fix.file) and not self._change.after.text(fix.file):
                 return fix  # a submodule's

@@ -82,10 +82,10 @@ class _Prover:
             raise InvalidInputError(f"{known.root} has no commits, so there is no fix to prove.")
         if not (named or known.uses_history):
             raise InvalidInputError("Git's history is turned off. Name the commits to prove.")
-        for gap in known.catch_up():
+        for gap in known.read_history():
             known.catalog.feedback.warn(gap)
         commits = [git.require_commit(known.root, name) for name in named]
-        found = list(self._in_head(commits or known.history.guarded(), last, bool(named)))
+        found = list(self._in_head(commits or known.history.fixes(), last, bool(named)))
         return sorted(found, key=lambda pair: not pair[0].code.tests)
 
     def _in_head(

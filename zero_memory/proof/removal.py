@@ -30,8 +30,8 @@ def without_fix(known: KnownFixes, fix: Fix, files: list[FilePatch]) -> dict[str
         if len(texts) == len(names) and (merged := _merged(texts)) not in (b"", texts[0]):
             unfixed[path] = merged
     after = Tree({path: as_text(data) for path, data in unfixed.items()}, head)
-    effect = CodeChange(head, after, unfixed).effect_on(fix.essentials, known.origin_of(fix))
-    return unfixed if effect and effect.status.state == "undone" else {}
+    effect = known.effect(CodeChange(head, after, unfixed), fix)
+    return unfixed if effect and effect.state == "undone" else {}
 
 
 def _merged(texts: list[bytes]) -> bytes:

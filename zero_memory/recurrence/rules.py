@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 
 from zero_memory.failures.likeness import Likeness, is_assertion
 from zero_memory.failures.own import OwnFiles
-from zero_memory.model.fixes import UNKNOWN, FixStatus
+from zero_memory.model.fixes import LOST, UNKNOWN, FixStatus
 from zero_memory.model.hits import Reason
 from zero_memory.model.record import Record, short_id
 from zero_memory.model.signature import Failure, Signature
@@ -68,7 +68,7 @@ class Facts(NamedTuple):
             return self.status.state == "in-place" and self.is_edited()
         if situation == "unknown":
             return self.status.state in ("gone", "unknown")
-        return self.status.state == situation
+        return self.status.state in (LOST if situation == "undone" else (situation,))
 
 
 # A sign is something that the failures share: a reason to show, or only whether it holds.
@@ -195,7 +195,8 @@ def _because(fix: Situation, shared: tuple[Reason, ...], facts: Facts) -> tuple[
     match fix:
         case "undone-lately" | "undone":
             by = _by(facts.undone_by or None)
-            return (Reason("fix-undone", f"its fix in {place} has been undone{by}"), *shared)
+            verb = "broken" if facts.status.state == "broken" else "undone"
+            return (Reason("fix-undone", f"its fix in {place} has been {verb}{by}"), *shared)
         case "changed":
             more = f", and its fix in {place} was rewritten{_by(facts.last_editor())}"
         case "edited":

@@ -13,6 +13,7 @@ from zero_memory.model.record import Record
 
 # Ranking one takes longer than finding all, and a search must stay nearly as quick as without them.
 _MOST_CANDIDATES = 20
+_VISIBLE = "+fix <= ? AND +fix NOT IN (SELECT value FROM json_each(?))"
 
 
 class CommitCorpus:
@@ -23,15 +24,18 @@ class CommitCorpus:
 
     @cached_property
     def size(self) -> int:
-        return int(self._cache.value("SELECT count(*) FROM fixes WHERE visible"))
+        query = f"SELECT count(*) FROM details JOIN entries ON number = fix WHERE {_VISIBLE}"
+        return int(self._cache.value(f"{query} AND NOT is_merge", *self._history.visible))
 
     def frequencies(self, terms: Collection[str]) -> dict[str, int]:
         return dict(self._postings("term, count(*)", terms, "GROUP BY term"))
 
     def terms_starting(self, prefix: str, limit: int) -> list[str]:
         rows = self._cache.rows(
-            "SELECT DISTINCT term FROM terms JOIN fixes ON number = fix "
-            "WHERE term >= ?1 AND term < ?1 || char(1114111) AND visible ORDER BY term LIMIT ?2",
+            f"SELECT DISTINCT term FROM terms WHERE {_VISIBLE} "
+            "AND term >= ? AND term < ? || char(1114111) ORDER BY term LIMIT ?",
+            *self._history.visible,
+            prefix,
             prefix,
             limit,
         )
@@ -49,12 +53,13 @@ class CommitCorpus:
         for name, term, weight in self._postings(
             "name, term, weight",
             query,
-            "AND seconds BETWEEN ?2 AND ?3 AND (?4 = '[]' OR EXISTS (SELECT 1 FROM details, "
-            "json_each(data, '$.fields.files') AS own, json_each(?4) AS asked "
+            "AND seconds BETWEEN ? AND ? AND (? = '[]' OR EXISTS (SELECT 1 FROM details, "
+            "json_each(data, '$.fields.files') AS own, json_each(?) AS asked "
             "WHERE details.fix = number AND instr(own.value || '/', asked.value || '/') = 1)) "
             "ORDER BY term",
             filters.since or 0,
             filters.until or float("inf"),
+            list(filters.files),
             list(filters.files),
         ):
             scores[name] = scores.get(name, 0) + query[term] * weight
@@ -72,8 +77,9 @@ class CommitCorpus:
         self, columns: str, terms: Iterable[str], rest: str, *values: object
     ) -> list[Any]:
         return self._cache.rows(
-            f"SELECT {columns} FROM terms CROSS JOIN fixes ON number = fix "
-            f"WHERE term IN (SELECT value FROM json_each(?1)) AND visible {rest}",
+            f"SELECT {columns} FROM terms CROSS JOIN entries ON number = fix "
+            f"WHERE term IN (SELECT value FROM json_each(?)) AND {_VISIBLE} {rest}",
             list(terms),
+            *self._history.visible,
             *values,
         )

@@ -4,7 +4,8 @@ A row's query is in tree-sitter's query language, with these captures:
 
     @function, @class   a definition, with its @name and perhaps the @owner that qualifies it
     @string             a literal, which becomes one token
-    @skip               what is no code: a comment, a docstring or an import
+    @skip               what is no code: a comment or a docstring
+    @import             an import, which is kept apart from the code
     @group              brackets that matter only if the code would bind otherwise without them
     @bare               brackets that never matter
     @indented           a block that has no braces, and is given them
@@ -32,13 +33,16 @@ def _any(nodes: str, capture: str, fields: str = "") -> str:
     return "".join(f"({node} {fields}) @{capture} " for node in nodes.split())
 
 
-def _query(*, functions: str, classes: str = "", strings: str, skip: str, more: str = "") -> str:
+def _query(
+    *, functions: str, classes: str = "", strings: str, skip: str, imports: str = "", more: str = ""
+) -> str:
     """Most definitions have a field `name`. Any others are spelt out in `more`."""
     return (
         _any(functions, "function", "name: (_) @name")
         + _any(classes, "class", "name: (_) @name")
         + _any(strings, "string")
         + _any(skip, "skip")
+        + _any(imports, "import")
         + more
     )
 
@@ -48,7 +52,8 @@ _PYTHON = _query(
     functions="function_definition",
     classes="class_definition",
     strings="string",
-    skip="comment import_statement import_from_statement future_import_statement",
+    skip="comment",
+    imports="import_statement import_from_statement future_import_statement",
     more=_GROUP
     + """(expression_statement . [(string) (concatenated_string)] .) @skip
     (block) @indented (tuple . (_) .) @single (with_clause) @bare
@@ -60,7 +65,8 @@ _ECMASCRIPT = _query(
     functions="function_declaration generator_function_declaration method_definition",
     classes="class_declaration class",
     strings="string template_string regex",
-    skip="comment import_statement",
+    skip="comment",
+    imports="import_statement",
     more=_GROUP
     + f"""(variable_declarator name: (identifier) @name value: {_LAMBDA}) @function
     (pair key: (_) @name value: {_LAMBDA}) @function
@@ -68,7 +74,7 @@ _ECMASCRIPT = _query(
     (arguments (function_expression name: (_) @name) @function)
     (return_statement (function_expression name: (_) @name) @function)
     (arrow_function (formal_parameters) @bare)
-    ((_ . (variable_declarator value: (call_expression function: (_) @_called)) .) @skip
+    ((_ . (variable_declarator value: (call_expression function: (_) @_called)) .) @import
      (#eq? @_called "require"))""",
 )
 _JAVASCRIPT = _ECMASCRIPT + f"(field_definition property: (_) @name value: {_LAMBDA}) @function"
@@ -81,7 +87,8 @@ _TYPESCRIPT = (
 _GO = _query(
     functions="function_declaration",
     strings="interpreted_string_literal raw_string_literal rune_literal",
-    skip="comment import_declaration package_clause",
+    skip="comment package_clause",
+    imports="import_declaration",
     more=_GROUP
     + """(method_declaration receiver: (_ (_ type: (_) @owner)) name: (_) @name) @function
     (type_spec name: (_) @name type: [(struct_type) (interface_type)]) @class""",
@@ -90,7 +97,8 @@ _RUST = _query(
     functions="function_item macro_definition",
     classes="struct_item enum_item union_item trait_item",
     strings="string_literal raw_string_literal char_literal",
-    skip="line_comment block_comment use_declaration extern_crate_declaration",
+    skip="line_comment block_comment",
+    imports="use_declaration extern_crate_declaration",
     more=_GROUP
     + """(impl_item type: (_) @name) @class (mod_item name: (_) @name body: (_)) @class
     (tuple_expression . (_) .) @single""",
@@ -99,13 +107,15 @@ _JAVA = _query(
     functions="method_declaration constructor_declaration compact_constructor_declaration",
     classes="class_declaration interface_declaration enum_declaration record_declaration",
     strings="string_literal character_literal",
-    skip="line_comment block_comment import_declaration package_declaration",
+    skip="line_comment block_comment package_declaration",
+    imports="import_declaration",
     more=_GROUP,
 )
 _C = _query(
     functions="",
     strings="string_literal char_literal",
-    skip="comment preproc_include",
+    skip="comment",
+    imports="preproc_include",
     more=_GROUP
     + "(function_definition declarator: (_) @name) @function "
     + _any("struct_specifier union_specifier enum_specifier", "class", "name: (_) @name body: (_)"),
@@ -122,7 +132,8 @@ _CSHARP = _query(
     "enum_declaration",
     strings="string_literal verbatim_string_literal raw_string_literal character_literal "
     "interpolated_string_expression",
-    skip="comment using_directive file_scoped_namespace_declaration",
+    skip="comment file_scoped_namespace_declaration",
+    imports="using_directive",
     more=_GROUP
     + """(property_declaration name: (_) @name
         [(arrow_expression_clause) (accessor_list (accessor_declaration body: (_)))]) @function
@@ -136,34 +147,38 @@ _RUBY = _query(
     strings="string regex heredoc_body",
     skip="comment",
     more="""(parenthesized_statements) @group
-    ((call !receiver method: (_) @_called) @skip (#match? @_called "^require"))""",
+    ((call !receiver method: (_) @_called) @import (#match? @_called "^require"))""",
 )
 _PHP = _query(
     functions="function_definition method_declaration",
     classes="class_declaration interface_declaration trait_declaration enum_declaration",
     strings="string encapsed_string heredoc nowdoc",
-    skip="comment namespace_use_declaration",
+    skip="comment",
+    imports="namespace_use_declaration",
     more=_GROUP,
 )
 _KOTLIN = _query(
     functions="function_declaration",
     classes="class_declaration object_declaration",
     strings="string_literal multiline_string_literal character_literal",
-    skip="line_comment block_comment import package_header",
+    skip="line_comment block_comment package_header",
+    imports="import",
     more=_GROUP,
 )
 _SCALA = _query(
     functions="function_definition",
     classes="class_definition object_definition trait_definition enum_definition",
     strings="string interpolated_string character_literal",
-    skip="comment block_comment import_declaration",
+    skip="comment block_comment",
+    imports="import_declaration",
     more=_GROUP,
 )
 _SWIFT = _query(
     functions="",
     classes="class_declaration protocol_declaration",
     strings="line_string_literal multi_line_string_literal raw_string_literal",
-    skip="comment multiline_comment import_declaration",
+    skip="comment multiline_comment",
+    imports="import_declaration",
     more="""(function_declaration "func" . (simple_identifier) @name) @function
     (init_declaration "init" @name) @function""",
 )

@@ -126,7 +126,7 @@ def _name(node: Node) -> str:
 
 def _spans(kind: str, node: Node, language: Language) -> list[Span]:
     start, end = node.start_byte, node.end_byte
-    if kind in ("string", "skip"):
+    if kind in ("string", "skip", "import"):
         return [Span(start, end, kind)]
     if kind == "indented":
         head = (node.parent or node).start_byte

@@ -5,11 +5,14 @@ from enum import Enum, auto
 from functools import lru_cache
 
 from zero_memory.model.vocabulary import STORE_NAME
+from zero_memory.syntax.languages import is_known_language
 
 
 class Role(Enum):
     CODE = auto()
     SETTINGS = auto()
+    AUXILIARY = auto()
+    """Code that may be vendored, a sample or a test. It is part of a fix that has no other."""
     TEST = auto()
     CHANGELOG = auto()
     OTHER = auto()
@@ -21,16 +24,22 @@ _CHANGELOG = re.compile(
     r"|(?:^|/)(?:\.changeset|changelog(?:\.d)?|changes|news(?:fragments)?)/.*\.(?:md|rst|txt)$"
 )
 _TEST = re.compile(
-    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|test[-_]\w+|\w+[-_]tests|e2e|fixtures)/"
-    r"|(?:^|/)(?:test_[^/]*|tests?\.\w+|conftest\.py)$|[._-](?:tests?|spec|test-d)\.\w+$"
+    r"(?:^|/)(?:tests?|specs?|__tests__|__mocks__|testdata|\w+[-_]tests|fixtures)/"
+    r"|(?:^|/)(?:test_[^/]*|tests\.\w+|conftest\.py)$|^test\.\w+$|^t/|\.t$"
+    r"|[._-](?:tests?|spec|test-d)\.\w+$"
 )
+# Each of these is also a name that people give to a part of their product.
+_AUXILIARY = re.compile(
+    r"(?:^|/)(?:docs?|documentation|vendor|third[-_]?party|e2e|test[-_]\w+)/|/test\.(?!py)\w+$"
+)
+_IN_SOURCE = re.compile(r"(?:^|/)(?:src|lib|app|pkg|internal)/")
 _TEST_CLASS = re.compile(r"[a-z](?:Tests?|Spec|IT)\.(?:java|kt|scala|cs|php|swift|groovy)$")
 _ASIDE = re.compile(
-    rf"(?:^|/)(?:{STORE_NAME}/cases|docs?|documentation|node_modules|vendor|third[-_]?party"
+    rf"(?:^|/)(?:{STORE_NAME}/cases|node_modules"
     r"|__snapshots__|_*generated_*|\.github|\.circleci)/|^(?:\w+/)?(?:examples?|bench(?:es|marks?))/"
     r"|^(?:dist|man)/|(?:^|/)(?:readme|licen[cs]e|copying|authors|notice|contributors)[^/.]*$"
     r"|\.(?:md|mdx|markdown|rst|txt|adoc|rdoc|pod|[1-9]|po|pot|svg|csv|tsv|snap|map|patch|diff)$"
-    r"|[.-]lock(?:\.\w+)?$|(?:^|/)(?:go\.sum|npm-shrinkwrap\.json|\.mailmap|\.git\w+)$"
+    r"|[.-]lock(?:b|\.json|\.ya?ml)?$|(?:^|/)(?:go\.sum|npm-shrinkwrap\.json|\.mailmap|\.git\w+)$"
     r"|[.-]min\.\w+$|\.pb\.\w+$|_pb2(?:_grpc)?\.pyi?$|[._](?:generated|gen)\.\w+$"
 )
 _SETTINGS = re.compile(
@@ -38,9 +47,10 @@ _SETTINGS = re.compile(
     r"|(?:^|/)(?:\.[^/]*|makefile[^/]*|dockerfile[^/]*|gemfile|setup\.py)$"
 )
 _TEXT_SETTINGS = re.compile(r"(?:^|/)(?:cmakelists|requirements[^/]*|constraints)\.txt$")
+# "Do not edit" alone is also written over code that is merely delicate.
 _GENERATED = re.compile(
     r"(?im)^\W{1,8}(?:@generated|(?:code|this file (?:is|was)) (?:auto(?:matically |-)?)?generated"
-    r"|auto-?generated|generated (?:by|from|automatically)|.{0,80}\bdo not edit\b)"
+    r"|auto-?generated|generated (?:by|from|automatically)|(?=.*generated).*do not (?:edit|modify))"
 )
 _OPENING = 600
 _LONGEST_WRITTEN_LINE = 400
@@ -57,11 +67,14 @@ def role_of(path: str) -> Role:
         return Role.SETTINGS
     if _ASIDE.search(lowered):
         return Role.OTHER
+    if _AUXILIARY.search(lowered) and not _IN_SOURCE.search(lowered):
+        is_source = is_known_language(lowered) and not _SETTINGS.search(lowered)
+        return Role.AUXILIARY if is_source else Role.OTHER
     return Role.SETTINGS if _SETTINGS.search(lowered) else Role.CODE
 
 
 def can_hold_a_fix(path: str) -> bool:
-    return role_of(path) in (Role.CODE, Role.SETTINGS)
+    return role_of(path) in (Role.CODE, Role.SETTINGS, Role.AUXILIARY)
 
 
 def is_run(path: str) -> bool:
@@ -70,7 +83,11 @@ def is_run(path: str) -> bool:
 
 
 def can_hold_tests(path: str) -> bool:
-    return role_of(path) is Role.TEST or path.endswith(".rs")
+    return role_of(path) in (Role.TEST, Role.AUXILIARY) or path.endswith(".rs")
+
+
+def is_read_for_fix(path: str) -> bool:
+    return can_hold_a_fix(path) or can_hold_tests(path)
 
 
 def is_generated(path: str, text: str) -> bool:

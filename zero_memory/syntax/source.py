@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, NamedTuple
 
-from zero_memory.syntax.languages import Language, language_of
+from zero_memory.syntax.languages import SLASHES, Language, language_of
 from zero_memory.syntax.tokens import Span, Tokenizer, Tokens, symbol, tokenize
 
 if TYPE_CHECKING:
@@ -16,7 +16,10 @@ if TYPE_CHECKING:
 TOP_LEVEL = ""
 WHOLE_FILE = "?"
 """The scope of an edit that is known from a patch alone, without the file that it applied to."""
+IMPORTS = "(imports)"
 NOTEBOOK = ".ipynb"
+_BLOCK_END = "\n}\n"
+_NAMESPACE = re.compile(r"\n(?:namespace|<script|<\?php)\b|\A<")
 _START, _END = symbol("\0start"), symbol("\0end")
 _INLINE_TEST = re.compile(rb"(?:#\[.*\s*)*?#\[(?:cfg\((?:all\()?test\b|(?:\w+::)?test\b)")
 # A name holds those around it, so endless nesting would take quadratic time and memory.
@@ -114,6 +117,12 @@ class Source:
         for closed, scope in reversed(opened):
             scope.parts.append((place, closed))
             place = closed
+        if imports := [span[:2] for span in self._spans if span.kind == "import"]:
+            scopes[IMPORTS] = Scope(self, IMPORTS, False)
+            # Sorted, since tools put them in another order.
+            scopes[IMPORTS].parts = sorted(
+                imports, key=lambda part: self.code[slice(*part)].split()
+            )
         return scopes
 
     @cached_property
@@ -136,19 +145,24 @@ class Source:
     def tokens_of(self, scope: Scope) -> Tokens:
         if scope.name == WHOLE_FILE or not self._parsed:
             return tokenize(scope.text, self.language)
-        tokenizer = Tokenizer(self.code, self.language, is_parsed=True)
+        tokenizer = Tokenizer(self.code, self.language, is_parsed=scope.name != IMPORTS)
         for start, end in scope.parts:
-            tokenizer.read(start, end, self.line_at(start), self._spans_in(scope, start, end))
+            spans = () if scope.name == IMPORTS else self._spans_in(scope, start, end)
+            tokenizer.read(start, end, self.line_at(start), spans)
         return tokenizer.tokens()
 
     def _spans_in(self, scope: Scope, start: int, end: int) -> Iterator[Span]:
-        spans = self._parsed.spans if self._parsed else []
+        spans = self._spans
         first = bisect_left(spans, start, key=lambda span: span.start)
         last = bisect_right(spans, end, key=lambda span: span.start)
         for span in spans[first:last]:
             is_where_scopes_meet = span.start == span.end and span.start in (start, end)
             if scope.holds(span.origin) if is_where_scopes_meet else span.start < end:
                 yield span
+
+    @property
+    def _spans(self) -> list[Span]:
+        return self._parsed.spans if self._parsed else []
 
     @cached_property
     def _line_ends(self) -> list[int]:
@@ -190,6 +204,23 @@ def changed_scopes(before: Source | None, after: Source | None) -> list[str]:
         for name in old | new
         if not (name in old and name in new and old[name].has_same_code_as(new[name]))
     ]
+
+
+def without_shared_blocks(path: str, old: str, new: str) -> tuple[str, str] | None:
+    """Two versions of a file, without the top-level blocks that are the same in both.
+
+    None unless a brace in the first column surely ends such a block.
+    """
+    one, other = old.split(_BLOCK_END), new.split(_BLOCK_END)
+    shared = set(one) & set(other)
+    is_in_string = any(block.count("`") % 2 for block in shared)
+    if not shared or language_of(path).comment != SLASHES or is_in_string or _NAMESPACE.search(new):
+        return None
+    kept = (
+        "".join(b + _BLOCK_END for b in side[:-1] if b not in shared) + side[-1]
+        for side in (one, other)
+    )
+    return next(kept), next(kept)
 
 
 def short_name(scope: str) -> str:

@@ -1,10 +1,8 @@
 """Finds the tests in a piece of code, which may be only the added lines of a diff."""
 
 import re
+from bisect import bisect_right
 from functools import lru_cache
-
-from zero_memory.syntax.languages import language_of
-from zero_memory.syntax.tokens import without_comments
 
 # The first line only makes it quick.
 _TEST_NAME = re.compile(
@@ -17,6 +15,15 @@ _TEST_NAME = re.compile(
 )
 
 
+_SWITCH_OFF = re.compile(
+    r"@(?:[\w.]+\.)?(?:skip\w*|xfail|expectedFailure|Disabled\w*|Ignore)\b|#\[ignore|\[Ignore\b"
+    r"|\.(?:skip\w*|Skip\w*|xfail|todo|fails|failing)\(|\bxdescribe\(|\b(?:skip|todo): |\bSkip ?="
+    r"|\bSkipTest\b|\bmark\.(?:skip|xfail)|\bmarkTestSkipped\b|^[ \t]*(?:skip|pending)\b(?! ?=)",
+    re.MULTILINE,
+)
+_HEAD = re.compile(r"(?m)^([ \t]*)[A-Za-z].*")
+
+
 def test_name(test: str) -> str:
     """As its source has it: without its file, class, suites, parameters and subtests."""
     last = re.split(r" [›>] ", test)[-1]
@@ -25,11 +32,35 @@ def test_name(test: str) -> str:
     return re.split(r"::|\.", re.split(r"\[|/(?!.*::)", last)[0])[-1]
 
 
-def live_tests(path: str, text: str) -> list[tuple[str, str]]:
-    """The name and text of each test that is not commented out."""
-    return test_bodies(without_comments(text, language_of(path)))
+def switched_off(text: str) -> set[str]:
+    """The names of the tests that are skipped or expected to fail, alone or with their suite."""
+    marks = [found.start() for found in _SWITCH_OFF.finditer(text)]
+    if not marks:
+        return set()
+    starts, bodies = [start for start, _ in tests_in(text)], test_bodies(text)
+    names = set()
+    for mark in marks:
+        following = bisect_right(starts, mark)
+        if following and mark < starts[following - 1] + len(bodies[following - 1][1]):
+            names.add(bodies[following - 1][0])
+        else:
+            governed = bodies[following : bisect_right(starts, _end_of_marked(text, mark))]
+            names.update(name for name, _ in governed)
+    return names
 
 
+def _end_of_marked(text: str, mark: int) -> int:
+    """Of the test or the suite that starts on the mark's line, or after its decorators."""
+    start = text.rfind("\n", 0, mark) + 1
+    line = text[start:mark]
+    indent = len(line) - len(line.lstrip())
+    heads = (head for head in _HEAD.finditer(text, start) if len(head[1]) <= indent)
+    head = None if line.startswith("pytestmark") else next(heads, None)
+    end = head and _block_end(indent).search(text, head.end())
+    return end.start() if end else len(text)
+
+
+@lru_cache(maxsize=256)
 def tests_in(text: str) -> list[tuple[int, str]]:
     """Where each test in a piece of code starts, and its name."""
     return [(found.start(), found[found.lastgroup or 0]) for found in _TEST_NAME.finditer(text)]

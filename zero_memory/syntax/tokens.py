@@ -32,7 +32,7 @@ class Span(NamedTuple):
     start: int
     end: int
     kind: str
-    """`string` or `skip`. An empty span has instead the word that is to stand there."""
+    """`string`, `skip` or `import`. An empty span has instead the word that is to stand there."""
     origin: int = 0
     """Where the statement starts that such a word belongs to."""
 
@@ -126,6 +126,7 @@ def tokenize(text: str, language: Language) -> Tokens:
     return tokenizer.tokens()
 
 
+@lru_cache(maxsize=256)
 def without_comments(text: str, language: Language) -> str:
     """It must treat a few lines as it treats the file that they are from."""
     return "".join(filter(None, _comments(language).split(text)))

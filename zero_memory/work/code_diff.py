@@ -194,7 +194,7 @@ def _is_source(name: str) -> bool:
         return False
     if _DATA.search(name) and not _SOURCE_FOLDER.search(name):
         return False
-    return role_of(name) in (Role.CODE, Role.TEST)
+    return role_of(name) in (Role.CODE, Role.TEST, Role.AUXILIARY)
 
 
 def _readable(name: str) -> str:

@@ -1,0 +1,109 @@
+"""The ways to disable a fix whose code is still there, beside refactorings that are like them."""
+
+import pytest
+
+from zero_memory.matching.change import CodeChange
+from zero_memory.matching.edits import edits_between, essentials
+from zero_memory.matching.effects import FixCode, effect_on
+from zero_memory.matching.trees import Tree
+
+HEAD = "def share(price, total):\n    log(price)\n"
+GUARD = "    if total <= 0 or price is None:\n        return 0\n"
+USE = "    part = price / total\n"
+END = "    return round(part, 2)\n"
+BROKEN, FIXED = HEAD + USE + END, HEAD + GUARD + USE + END
+HELPER = "def share(price, total):\n    log(price)\n    return rest(price, total)\n\n"
+HELPER += "def rest(price, total):\n"
+TEST = "def test_free():\n    assert share(1, 0) == 0\n    assert share(None, 1) == 0\n"
+OTHER = "\n\ndef test_other():\n    assert label('a b').startswith('A')\n"
+
+
+def because(now, tests=TEST, broken=BROKEN, fixed=FIXED):
+    before, after = (
+        Tree({"cart.py": fixed, "test_cart.py": TEST}),
+        Tree({"cart.py": now, "test_cart.py": tests}),
+    )
+    fix = FixCode(essentials(edits_between("cart.py", broken, fixed)), before, (), ["test_free"])
+    found = effect_on(CodeChange(before, after, ["cart.py", "test_cart.py"]), fix)
+    return found.because[0].kind if found and found.state == "broken" else None
+
+
+@pytest.mark.parametrize(
+    ("now", "kind"),
+    [
+        (
+            FIXED.replace("total <= 0 or price is None", "not (total <= 0 or price is None)"),
+            "guard-negated",
+        ),
+        (FIXED.replace("is None", "is not None"), "guard-negated"),
+        (FIXED.replace("<=", ">"), "guard-negated"),
+        (FIXED.replace("if total", "if False and total"), "guard-constant"),
+        (FIXED.replace("total <= 0 or price is None", "False"), "guard-constant"),
+        (FIXED.replace("return 0", "pass"), "guard-emptied"),
+        (FIXED.replace("<=", "<"), "bound-shifted"),
+        (FIXED.replace("<= 0", "<= 1"), "bound-shifted"),
+        (HEAD + USE + GUARD + END, "code-reordered"),
+        (
+            "def share(price, total):\n    return floor(100 * price / total) / 100\n",
+            "guard-dropped",
+        ),
+        ("def share(price, total):\n" + GUARD + "    log(price)\n" + USE + END, None),
+        (FIXED.replace("total <= 0", "0 >= total"), None),
+        (FIXED.replace("total <= 0", "not total > 0"), None),
+        (FIXED.replace("total", "amount"), None),
+        (FIXED.replace("round(part, 2)", "round(part, 3)"), None),
+        (
+            HEAD
+            + "    free = total <= 0 or price is None\n    if free:\n        return 0\n"
+            + USE
+            + END,
+            None,
+        ),
+        (
+            HEAD
+            + "    if not (total <= 0 or price is None):\n    "
+            + USE
+            + "    "
+            + END
+            + "    return 0\n",
+            None,
+        ),
+        (HELPER + GUARD + USE + END, None),
+    ],
+)
+def test_a_guard_is_disabled_or_only_refactored(now, kind):
+    assert because(now) == kind
+
+
+def test_code_moves_into_a_helper_without_a_line():
+    lines = "    total = abs(total)\n    price = clamp(price, LIMIT)\n    audit(price, total)\n"
+    fixed = HEAD + lines + USE + END
+    assert because(HELPER + lines + USE + END, fixed=fixed) is None
+    moved = HELPER + lines.replace("    price = clamp(price, LIMIT)\n", "") + USE + END
+    assert because(moved, fixed=fixed) == "line-dropped"
+
+
+def test_with_a_new_test_a_changed_condition_is_taken_to_be_meant():
+    assert because(FIXED.replace("<=", "<"), TEST + OTHER) is None
+
+
+@pytest.mark.parametrize(
+    ("tests", "kind"),
+    [
+        ("", "test-removed"),
+        ("@pytest.mark.skip\n" + TEST, "test-removed"),
+        ('@pytest.mark.xfail(\n    reason="later",\n)\n' + TEST, "test-removed"),
+        ("pytestmark = pytest.mark.skip\n\n" + TEST, "test-removed"),
+        (TEST.replace("():\n", "():\n    pytest.skip('later')\n"), "test-removed"),
+        (TEST.replace("    assert share(1, 0) == 0\n", ""), "test-removed"),
+        (TEST.replace("== 0", "is not None"), "test-removed"),
+        (TEST, None),
+        (TEST.replace("test_free", "test_zero"), None),
+        (TEST.replace("(1, 0)", "(5, 0)"), None),
+        (OTHER.replace("def", "@pytest.mark.skip\ndef") + "\n\n" + TEST, None),
+        (OTHER, None),
+    ],
+)
+def test_a_rewrite_is_broken_if_its_test_is_taken_away(tests, kind):
+    assert because(FIXED.replace("total <= 0", "not total"), tests) == kind
+    assert because(FIXED, tests) is None
