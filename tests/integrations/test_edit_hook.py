@@ -4,7 +4,7 @@ import json
 from pathlib import Path
 
 import pytest
-from fix_helpers import OTHER_FUNCTION, ask, commit, start_and_solve, undone, write
+from fix_helpers import OTHER_FUNCTION, ask, commit, start_and_solve, write
 from fixed_shop import BROKEN, FIXED, REWRITTEN, STORY, TEST, TITLE, commit_fix
 from helpers import git, zero
 
@@ -123,18 +123,16 @@ def test_a_case_with_no_diff_is_named_only_for_its_function():
         assert [found.id for found in ask("check_edit", {"cart.py": None})] == expected
 
 
-def test_a_hook_does_not_read_a_long_history(repo, listener):
+def test_a_hook_answers_about_one_file_without_reading_a_long_history(repo, listener):
     fix = commit_fix(repo)
+    of_the_file = git("rev-list", "HEAD", "--", "cart.py").split()
     one = "commit refs/heads/main\ncommitter T <t@example.invalid> 1800000000 +0000\ndata 4\nWork\n"
     git("fast-import", "--quiet", stdin=f"{one}from {fix}\n\n" + f"{one}\n" * 999)
     write({"cart.py": BROKEN})
     read = []
     listener.track = lambda items, _: read.extend(items) or items
     with Memory.open(allow_stale=True, feedback=listener) as memory:
-        assert memory.check_edit({"cart.py": FIXED}).gaps
-        assert (memory.is_behind, read) == (True, [])
-
-    zero("hook", stdin=json.dumps({"hook_event_name": "zero-memory: catch up"}))
-    with Memory.open(allow_stale=True) as memory:
-        assert [found.id for found in memory.check_edit({"cart.py": FIXED})] == undone() == [fix]
-        assert not memory.is_behind
+        findings = memory.check_edit({"cart.py": FIXED})
+        assert ([found.id for found in findings], findings.gaps) == ([fix], [])
+        assert (memory.is_behind, read) == (False, of_the_file)
+    assert TITLE in notice_after("Write", {"file_path": "cart.py", "content": BROKEN})
