@@ -23,7 +23,9 @@ class Move(NamedTuple):
     """The hashes of those that were moved. There are none if the whole file was."""
 
     def may_have_brought(self, lines: set[int]) -> bool:
-        return not self.lines or len(lines.intersection(self.lines)) >= _FEWEST_LINES
+        """Any two functions share a few lines, so a third of the move or of the code must."""
+        least = max(_FEWEST_LINES, min(len(lines), len(self.lines)) / 3)
+        return not self.lines or len(lines.intersection(self.lines)) >= least
 
 
 def line_hashes(code: str) -> set[int]:

@@ -139,8 +139,9 @@ def _after_name(body: str) -> list[str]:
 
 def _is_named(name: str, title: str) -> bool:
     """A runner puts the names of the suites before a test's own, and those of subtests after."""
-    is_last = re.search(rf"(?:^|[\s.:]){re.escape(title)}$", name)
-    return bool(is_last) or title in (name.partition("/")[0], name.partition(".")[0])
+    before = name.removesuffix(title)
+    is_last = name.endswith(title) and (not before or before[-1].isspace() or before[-1] in ".:")
+    return is_last or title in (name.partition("/")[0], name.partition(".")[0])
 
 
 def _without_file(name: str) -> str:
