@@ -15,6 +15,11 @@ _EACH = ("--stdin", "--always", "--diff-merges=first-parent", "--encoding=UTF-8"
 _PATCH = ("--patch", "--find-renames", "-l200", "--full-index", "--no-ext-diff", "--no-textconv")
 # No line of a diff starts with either, since each line of a file's own has a mark before it.
 _COMMIT_START, _FILE_START = b"\n\1", b"\ndiff --git "
+# A walk touches every pack, and git would keep them all mapped.
+_LESS_MEMORY = (
+    *("-c", "core.packedGitLimit=32m", "-c", "core.packedGitWindowSize=8m"),
+    *("-c", "core.deltaBaseCacheLimit=16m"),
+)
 _LARGEST_FILE_DIFF = MIB // 2
 # With more paths than this, it is quicker to list all files than to have git compare each name.
 _MOST_PATHSPECS = 60
@@ -50,7 +55,16 @@ def commits_touching(
     found: dict[str, list[tuple[str, int]]] = {path: [] for path in paths}
     commit = ("", 0)
     for entry in names(
-        root, "-c", "log.follow=false", "log", *walk, *shape, *revisions, "--", *wanted
+        root,
+        *_LESS_MEMORY,
+        "-c",
+        "log.follow=false",
+        "log",
+        *walk,
+        *shape,
+        *revisions,
+        "--",
+        *wanted,
     ):
         if entry.startswith("\1"):
             name, _, seconds = entry[1:].partition(" ")
@@ -64,7 +78,9 @@ def summaries(root: Path, hashes: Sequence[str]) -> list[CommitSummary]:
     """It needs no file's contents, so it works in a partial clone."""
     shape = ("--format=%H %at %P%n%B", "-r", "--raw", "--no-abbrev", "--no-renames", "-z")
     wanted = "".join(f"{name}\n" for name in hashes).encode()
-    entries = iter(run_bytes(root, "diff-tree", *_EACH, *shape, stdin=wanted).split(b"\0"))
+    entries = iter(
+        run_bytes(root, *_LESS_MEMORY, "diff-tree", *_EACH, *shape, stdin=wanted).split(b"\0")
+    )
     found: list[CommitSummary] = []
     for entry in filter(None, entries):
         if entry.lstrip(b"\n").startswith(b":"):
@@ -92,7 +108,9 @@ def patches(
     options = [*_EACH, *_PATCH, "--format=%n%x01%H", *(["--text"] if texts else [])]
     with (
         _files_for(hashes) as (wanted, settings),
-        start(root, *settings, "diff-tree", *options, "--", *texts, stdin=wanted) as process,
+        start(
+            root, *_LESS_MEMORY, *settings, "diff-tree", *options, "--", *texts, stdin=wanted
+        ) as process,
     ):
         try:
             name, files = "", list[bytes]()
