@@ -77,6 +77,21 @@ def test_a_trailer_allows_only_the_fix_that_it_names(fix, trailer, is_allowed):
     assert (len(report.intended), len(report.undone)) == (is_allowed, not is_allowed)
 
 
+@pytest.mark.parametrize(
+    ("subject", "is_allowed"),
+    [
+        ("Revert #12", True),
+        ("Mend a regression from #12", True),
+        ("Revert #123", False),
+        ("See #12", False),
+    ],
+)
+def test_a_message_may_take_a_fix_back_by_its_number(subject, is_allowed):
+    fix = make_fix(BROKEN, FIXED, title="Fix free orders (#12)")
+    commit(subject, {"cart.py": BROKEN})
+    assert undone(fix) == [fix] * (not is_allowed)
+
+
 def test_a_trailer_may_come_in_a_later_commit_and_is_redacted(fix):
     commit("Simplify", {"cart.py": BROKEN})
     commit(f"Explain\n\nUndoes-Fix: {fix[:8]} see {GITHUB_TOKEN}")
@@ -113,6 +128,31 @@ def test_reverting_a_merge_allows_the_fixes_that_it_brought():
     git("revert", "--no-edit", "--mainline", "1", "HEAD")
     report = ask("check", "HEAD^..HEAD")
     assert (report, [found.id for found in report.intended]) == ([], [fix])
+
+
+def test_reverting_a_merge_of_several_fixes_needs_a_word_for_each():
+    commit("Start", {"cart.py": BROKEN, "tax.py": BROKEN.replace("share", "tax")})
+    git("switch", "--create", "stable")
+    first = commit("Fix free orders", {"cart.py": FIXED})
+    second = commit("Fix free taxes", {"tax.py": FIXED.replace("share", "tax")})
+    git("switch", "main")
+    git("merge", "--no-ff", "--no-edit", "stable")
+    git("revert", "--no-edit", "--mainline", "1", "HEAD")
+    assert undone("HEAD^..HEAD") == [first, second]
+    assert undone("HEAD^..HEAD", allow=first) == [second]
+
+
+@pytest.mark.parametrize("side", ["ours", "theirs"])
+def test_a_merge_in_a_range_that_drops_a_fix_of_either_parent(side):
+    fix = fix_on_a_branch()
+    base = git("merge-base", "main", "mend")
+    if side == "ours":
+        git("switch", "mend")
+    git("merge", "--no-commit", "--no-ff", "main" if side == "ours" else "mend")
+    commit("Merge", {"cart.py": BROKEN})
+    assert undone(f"{base}..HEAD") == undone(base) == [fix]
+    commit("Put it back", {"cart.py": FIXED})
+    assert undone(f"{base}..HEAD") == []
 
 
 def test_a_merge_that_drops_the_fix_it_brings_is_caught():

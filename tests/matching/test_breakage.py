@@ -85,6 +85,11 @@ def test_code_moves_into_a_helper_without_a_line():
 
 def test_with_a_new_test_a_changed_condition_is_taken_to_be_meant():
     assert because(FIXED.replace("<=", "<"), TEST + OTHER) is None
+    for lines, kind in ((5, "bound-shifted"), (6, None)):
+        assert (
+            because(FIXED.replace("<=", "<"), TEST + "    assert share(0, 0) == 0\n" * lines)
+            == kind
+        )
 
 
 @pytest.mark.parametrize(
@@ -107,3 +112,13 @@ def test_with_a_new_test_a_changed_condition_is_taken_to_be_meant():
 def test_a_rewrite_is_broken_if_its_test_is_taken_away(tests, kind):
     assert because(FIXED.replace("total <= 0", "not total"), tests) == kind
     assert because(FIXED, tests) is None
+
+
+@pytest.mark.parametrize(("kept", "how"), [(9, None), (8, "replaced")])
+def test_a_renamed_test_is_known_by_most_of_its_code(kept, how):
+    def test(name, count):
+        return f"def {name}():\n" + "".join(f"    step{n}\n" for n in range(count))
+
+    trees = Tree({"test_a.py": test("test_old", 12)}), Tree({"test_a.py": test("test_new", kept)})
+    found = CodeChange(*trees, ["test_a.py"]).weakened_tests
+    assert [each.how for each in found] == [how] * bool(how)

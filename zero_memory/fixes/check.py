@@ -222,5 +222,5 @@ def intents_of(
 
 
 def _with_intent(finding: Finding, intents: list[Intent]) -> Finding:
-    said = (i.reason for i in intents if i.is_about(finding.id, finding.commit))
+    said = (i.reason for i in intents if i.is_about(finding.id, finding.commit, *finding.issues))
     return replace(finding, intent=next(said, "")) if finding.state in LOST else finding

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from zero_memory import git
+from zero_memory.fixes.commit_classifier import issues_in
 from zero_memory.git import repository
 from zero_memory.model.fixes import INTENT_TRAILER, Finding
 from zero_memory.text.markdown import one_line
@@ -13,6 +14,7 @@ from zero_memory.text.markdown import one_line
 _TRAILER = re.compile(rf"(?im)^[ \t*]*{INTENT_TRAILER}:[ \t]*\[?([\w.-]+)\]?[ \t:,-]*(.*)$")
 _REVERTS = re.compile(r"(?i)\bThis reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERT_SUBJECT = re.compile(r'(?m)^(?:\* )?Revert "(.+)"')
+_TAKES_BACK = re.compile(r"(?i)\b(?:reverts?|reverting|regression (?:from|introduced))\b.*")
 _FIRST_STEP = re.compile(r"\n\* ")
 _OF_A_MERGE = re.compile(r"reversing\s+changes made to")
 _SHORTEST_ID = 7
@@ -21,7 +23,7 @@ _LONGEST_REASON = 200
 
 class Intent(NamedTuple):
     target: str
-    """An id or a hash, or the start of one."""
+    """An id or a hash, the start of one, or the number of an issue or a pull request."""
     reason: str
     merge: str = ""
     """Set if it comes from the revert of a whole merge."""
@@ -55,6 +57,8 @@ def intents_in(root: Path, message: str, place: str) -> list[Intent]:
         for target, why in _TRAILER.findall(message)
     ]
     reason = f"{place} reverts it"
+    for sentence in _TAKES_BACK.findall(message):
+        found += [Intent(issue, f"{place} takes back {issue}") for issue in issues_in(sentence)]
     titled = (c for title in _REVERT_SUBJECT.findall(message) for c in _titled(root, title))
     for commit in [*_REVERTS.findall(message), *titled]:
         names = _brought_in(root, commit)

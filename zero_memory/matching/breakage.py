@@ -122,8 +122,9 @@ class _Function:
         change = self._change
         for line in _by_line(self._written).values() if self._is_only_extracted else ():
             phrases = phrases_in("".join(map(symbol, line)))
-            lost = sum(change.old.phrases[each] > change.new.phrases[each] for each in phrases)
-            is_lost = 2 * lost > len(phrases)
+            fewer = (p for p in phrases if change.old.phrases[p] > change.new.phrases[p])
+            lost = [p for p in fewer if not any(p in helper.symbols for helper in self._helpers)]
+            is_lost = 2 * len(lost) > len(phrases)
             counted = (word for word in line if word not in _PLUMBING)
             if is_lost and any(change.lost_tokens[symbol(w)] for w in counted):
                 start = shared_start(self._old.symbols, self._new.symbols)
@@ -149,12 +150,15 @@ class _Function:
         return _names(word for line in lines if _TESTS.intersection(line) for word in line)
 
     @cached_property
+    def _helpers(self) -> list[Scope]:
+        """The new functions that it calls."""
+        others = (scope for _, scope in self._change.new_functions if scope is not self._scope)
+        return [scope for scope in others if short_name(scope.name) in self._new.words]
+
+    @cached_property
     def _is_only_extracted(self) -> bool:
         """The function calls a new helper, and between them they say nothing that it did not."""
-        helpers = [
-            s for _, s in self._change.new_functions if short_name(s.name) in self._new.words
-        ]
-        helpers = [scope for scope in helpers if scope is not self._scope]
+        helpers = self._helpers
         names = {short_name(scope.name) for scope in helpers}
         lines = (line for s in (self._scope, *helpers) for line in _by_line(s.tokens).values())
         words = Counter(word for line in lines if names.isdisjoint(line) for word in line)

@@ -9,13 +9,16 @@ from zero_memory.matching.locating import Place, places_in
 from zero_memory.matching.trees import Tree
 from zero_memory.matching.weakened_tests import WeakenedTest, weakened_tests
 from zero_memory.matching.windows import shared_start
-from zero_memory.syntax.roles import can_hold_a_fix, can_hold_tests, is_generated
+from zero_memory.syntax.roles import Role, can_hold_a_fix, can_hold_tests, is_generated, role_of
 from zero_memory.syntax.source import WHOLE_FILE, Scope, changed_scopes, short_name
 from zero_memory.syntax.suites import tests_in
 
 # Fewer tokens than this say nothing by being deleted or written again. Lowering it blames the
 # loss of an argument. Raising it misses the loss of a short call.
 PHRASE = 3
+# Tests that grow by so many lines test something new. Lowering it takes a `skip` with its reason
+# for a test, and lets the change through. Raising it blames changes that add a row to a table.
+NEW_TEST_LINES = 6
 
 
 class ChangedScopes:
@@ -108,8 +111,13 @@ class CodeChange:
 
     @cached_property
     def adds_tests(self) -> bool:
-        texts = ((self.before.text(p), self.after.text(p)) for p in self.paths if can_hold_tests(p))
-        return sum(len(tests_in(new)) - len(tests_in(old)) for old, new in texts) > 0
+        """By name, or as rows of a table."""
+        paths = list(filter(can_hold_tests, self.paths))
+        named, lines = 0, 0
+        for path, old, new in ((p, self.before.text(p), self.after.text(p)) for p in paths):
+            named += len(tests_in(new)) - len(tests_in(old))
+            lines += (new.count("\n") - old.count("\n")) * (role_of(path) is Role.TEST)
+        return named > 0 or lines >= NEW_TEST_LINES
 
     def edited_lines(self, path: str, scope: Scope) -> tuple[int, int]:
         """The first and the last, in one of the `new` scopes."""

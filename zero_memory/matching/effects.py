@@ -93,6 +93,8 @@ def effect_on(change: CodeChange, fix: FixCode) -> FixStatus | None:
         return None
     for test in change.weakened_tests:
         if test.name in fix.tests and test.how != "replaced":
+            if test.how != "switched off" and change.adds_tests:
+                continue
             detail = f"its code is changed, and its test {test.name} is {test.how}"
             return status("broken", harmed or in_functions, Evidence("test-removed", detail))
     if harmed:

@@ -94,7 +94,9 @@ def _nothing_ran(report: CheckReport) -> bool:
 
 
 def _reason_for(fix: Finding, intents: list[Intent]) -> str:
-    return next((each.reason for each in intents if each.is_about(fix.id, fix.commit)), "")
+    return next(
+        (each.reason for each in intents if each.is_about(fix.id, fix.commit, *fix.issues)), ""
+    )
 
 
 def _failing(fix: Finding, failed: list[TestResult]) -> Finding:
