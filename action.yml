@@ -47,6 +47,32 @@ runs:
         [ -d "$scripts" ] || scripts="$venv/Scripts"
         "$scripts/python" -I -m pip install --quiet "$GITHUB_ACTION_PATH"
         echo "zero=$scripts/zero" >>"$GITHUB_OUTPUT"
+        echo "python=$scripts/python" >>"$GITHUB_OUTPUT"
+
+    # Only the file of fixes is kept, which is plain data. The index beside it is unpickled.
+    - id: cache
+      name: Find the cache of fixes
+      shell: bash
+      env:
+        PYTHON: ${{ steps.install.outputs.python }}
+      run: |
+        "$PYTHON" -I -X utf8 - >>"$GITHUB_OUTPUT" <<'END'
+        from zero_memory.fixes.cache import VERSION
+        from zero_memory.git.repository import in_main_work_tree
+        from zero_memory.store.locate import find_store
+        from zero_memory.system.folders import cache_for
+
+        folder = cache_for(in_main_work_tree(find_store(None, None)))
+        print(f"path={folder / 'fixes-*.sqlite'}")
+        print(f"prefix=zero-memory-fixes-{VERSION}-")
+        END
+
+    - id: restore
+      uses: actions/cache/restore@v4
+      with:
+        path: ${{ steps.cache.outputs.path }}
+        key: ${{ steps.cache.outputs.prefix }}${{ github.sha }}
+        restore-keys: ${{ steps.cache.outputs.prefix }}
 
     - id: check
       name: Check the change
@@ -63,13 +89,15 @@ runs:
         DEFAULT_BRANCH: ${{ github.event.repository.default_branch }}
       run: |
         set -o noglob
+        export GIT_NO_LAZY_FETCH=0
         known() { git rev-parse --verify --quiet --end-of-options "$1^{commit}"; }
         fetched() { git fetch --quiet --no-tags -- origin "$1" && known FETCH_HEAD; }
         branch() { known "refs/remotes/origin/$1" || fetched "refs/heads/$1"; }
 
-        # actions/checkout brings one commit, and the fixes are in the others.
+        # actions/checkout brings one commit, and the fixes are in the others. Their files are
+        # left out here, and zero fetches those that it reads.
         if [ "$(git rev-parse --is-shallow-repository)" = true ]; then
-          git fetch --quiet --no-tags --unshallow origin "$(git rev-parse HEAD)" ||
+          git fetch --quiet --no-tags --unshallow --filter=blob:none origin "$(git rev-parse HEAD)" ||
             echo "::warning::Could not fetch the history. Give actions/checkout fetch-depth: 0."
         fi
 
@@ -86,6 +114,10 @@ runs:
           base=$(branch "$DEFAULT_BRANCH" || echo "origin/$DEFAULT_BRANCH")
         fi
 
+        # This fetches the earlier versions of the changed files in one request.
+        [[ $base == *..* ]] && range=$base || range=$base...HEAD
+        git diff --shortstat --no-renames --end-of-options "$range" -- &>/dev/null || true
+
         check=("$ZERO" check --format github)
         [ "$ALL" != true ] || check+=(--all)
         for id in $ALLOW; do check+=("--allow=$id"); done
@@ -96,3 +128,11 @@ runs:
         else
           "${check[@]}" -- "$base"
         fi
+
+    # Also after a failed check, since the next push will need the same history.
+    - id: save
+      if: ${{ !cancelled() && steps.restore.outcome == 'success' && steps.restore.outputs.cache-hit != 'true' }}
+      uses: actions/cache/save@v4
+      with:
+        path: ${{ steps.cache.outputs.path }}
+        key: ${{ steps.restore.outputs.cache-primary-key }}

@@ -2,11 +2,13 @@
 
 import json
 import shutil
+from pathlib import Path
 
 import pytest
 import yaml
+from fix_helpers import commit
 from fixed_shop import FIXED, REWRITTEN, TITLE, commit_fix, undo
-from helpers import PROJECT, SCRIPTS, commit_all, git, missing, new_repository, program, run
+from helpers import PROJECT, SCRIPTS, commit_all, git, missing, new_repository, program, run, zero
 
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text("utf-8"))
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
@@ -78,9 +80,21 @@ def test_the_action_passes_actionlint(repo):
     assert not any("${{" in step.get("run", "") for step in STEPS.values())
 
 
+def run_step(name, folder, code, env):
+    script = [program("bash"), "-eo", "pipefail", "-c", STEPS[name]["run"]]
+    return run(script, code=code, env=env, cwd=folder)
+
+
+def run_check(folder, code, **given):
+    env = dict.fromkeys([*STEPS["check"]["env"], "GITHUB_BASE_REF"], "")
+    env |= {"ZERO": str(SCRIPTS / "zero"), "DEFAULT_BRANCH": "main", **given}
+    return run_step("check", folder, code, env)
+
+
 @pytest.fixture
 def runner(repo, tmp_path):
     """Runs the action's check on a branch that undoes a fix, fetched as actions/checkout does."""
+    git("config", "uploadpack.allowFilter", "true")
     fix = commit_fix(repo)
     git("switch", "--quiet", "--create", "tidy")
     undo(repo)
@@ -92,10 +106,7 @@ def runner(repo, tmp_path):
     git("checkout", "--quiet", "--detach", "FETCH_HEAD", cwd=folder)
 
     def check(code, **given):
-        env = dict.fromkeys([*STEPS["check"]["env"], "GITHUB_BASE_REF"], "")
-        env |= {"ZERO": str(SCRIPTS / "zero"), "DEFAULT_BRANCH": "main", **given}
-        script = [program("bash"), "-eo", "pipefail", "-c", STEPS["check"]["run"]]
-        return run(script, code=code, env=env, cwd=folder)
+        return run_check(folder, code, **given)
 
     check.fix, check.folder = fix, folder
     return check
@@ -147,3 +158,77 @@ def test_the_action_fails_when_the_history_cannot_be_fetched(runner, tmp_path):
     said = runner(2, BASE="HEAD").stdout
     assert "fetch-depth: 0" in said
     assert "::error title=The check is incomplete::" in said
+
+
+@pytest.fixture
+def checkout(repo, tmp_path):
+    """Clones a branch that undoes a fix, in a file with a long history, to the same path again."""
+    git("config", "uploadpack.allowFilter", "true")
+    commit("Add stock", {"stock.py": "STOCK = 1\n"})
+    commit("Raise the stock", {"stock.py": "STOCK = 2\n"})
+    commit_fix(repo)
+    for rate in range(10):
+        commit("Change the rate", {"cart.py": f"{FIXED}\n\nRATE = {rate}\n"})
+    git("switch", "--quiet", "--create", "tidy")
+    undo(repo)
+    commit_all("Simplify")
+
+    def clone(*options):
+        folder = tmp_path / "checkout"
+        shutil.rmtree(folder, ignore_errors=True)
+        git("clone", "--quiet", *options, repo.as_uri(), folder)
+        return folder
+
+    return clone
+
+
+def absent_objects(folder):
+    listed = git("rev-list", "--objects", "--missing=print", "HEAD", cwd=folder).splitlines()
+    return {line[1:] for line in listed if line.startswith("?")}
+
+
+@pytest.mark.parametrize(
+    "options", ["--filter=blob:none", "--filter=blob:none --depth=1", "--depth=1"]
+)
+def test_the_action_fetches_only_the_files_that_it_reads(checkout, tmp_path, options):
+    folder = checkout(*options.split())
+    trace = tmp_path / "trace"
+    assert TITLE in run_check(folder, 1, GITHUB_BASE_REF="main", GIT_TRACE=str(trace)).stdout
+    first_commit = git("rev-list", "--max-parents=0", "HEAD")
+    assert absent_objects(folder) == {git("rev-parse", f"{first_commit}:stock.py")}
+    # One request is for the base's version of the changed files, and one for their history.
+    assert trace.read_text().count("built-in: git fetch origin") == 2
+
+
+def test_a_partial_clone_fetches_only_when_asked(checkout, tmp_path):
+    folder = checkout("--filter=blob:none")
+    absent = absent_objects(folder)
+    zero("check", "origin/main", cwd=folder, code=2)
+    assert absent_objects(folder) == absent
+
+    asked = {"cwd": folder, "env": {"GIT_NO_LAZY_FETCH": "0"}}
+    url = git("remote", "get-url", "origin", cwd=folder)
+    git("remote", "set-url", "origin", tmp_path / "absent", cwd=folder)
+    assert "can reach its remote" in zero("check", "origin/main", code=2, **asked).stderr
+    git("remote", "set-url", "origin", url, cwd=folder)
+    assert TITLE in zero("check", "origin/main", code=1, **asked).stdout
+
+
+def test_the_action_keeps_only_the_cache_of_fixes_and_then_fetches_less(checkout, tmp_path):
+    folder = checkout("--depth=1")
+    outputs = tmp_path / "outputs"
+    run_step("cache", folder, 0, {"PYTHON": str(SCRIPTS / "python"), "GITHUB_OUTPUT": str(outputs)})
+    pattern = Path(dict(line.split("=", 1) for line in outputs.read_text().splitlines())["path"])
+    cold = run_check(folder, 1).stdout
+    absent_when_cold = absent_objects(folder)
+
+    [saved] = pattern.parent.glob(pattern.name)
+    assert saved.read_bytes().startswith(b"SQLite format 3")
+    shutil.move(saved, tmp_path)
+    shutil.rmtree(pattern.parent)
+    pattern.parent.mkdir()
+    shutil.move(tmp_path / saved.name, saved)
+
+    folder = checkout("--depth=1")
+    assert run_check(folder, 1).stdout == cold
+    assert absent_objects(folder) > absent_when_cold

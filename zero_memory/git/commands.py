@@ -51,6 +51,11 @@ def names(folder: Path, *arguments: str, ok: Iterable[int] = (0,)) -> list[str]:
     return [os.fsdecode(name) for name in output.split(b"\0") if name]
 
 
+def may_fetch() -> bool:
+    """Whether a partial clone may fetch what it lacks. Nothing leaves the machine unasked."""
+    return os.environ.get("GIT_NO_LAZY_FETCH") == "0"
+
+
 def environment(folder: Path) -> dict[str, str]:
     """For a process that runs in `folder`, so that git there means that folder's repository."""
     variables = {name: value for name, value in os.environ.items() if name not in _LOCATION}
@@ -81,8 +86,10 @@ def failure(folder: Path, arguments: Iterable[str], complaint: bytes) -> GitErro
     said = " ".join(complaint.decode(errors="replace").split()).rstrip(".")
     if "safe.directory" in said:
         remedy = "git trusts only folders that you own"
+    elif lacks_object(complaint) and may_fetch():
+        remedy = "This is a partial clone. Check that `git fetch` can reach its remote"
     elif lacks_object(complaint):
-        remedy = "This is a partial clone. Get the rest with `git fetch --refetch --no-filter`"
+        remedy = "This is a partial clone. Set GIT_NO_LAZY_FETCH=0 to fetch what is needed"
     else:
         remedy = "Check the repository with `git status` and `git fsck`"
     return GitError(f"`git {command}` failed in {folder}: {said or 'no message'}. {remedy}.")
@@ -101,9 +108,10 @@ def start(
 ) -> "subprocess.Popen[bytes]":
     settings = [word for setting in _SETTINGS for word in ("-c", setting)]
     command = ["git", *settings, "--no-optional-locks", "--literal-pathspecs", *arguments]
-    # A partial clone would otherwise fetch a missing object from the network. And `failure`
-    # reads git's words.
-    variables = environment(folder) | {"GIT_NO_LAZY_FETCH": "1", "LANGUAGE": "en"}
+    variables = environment(folder) | {
+        "GIT_NO_LAZY_FETCH": "0" if may_fetch() else "1",
+        "LANGUAGE": "en",  # `failure` reads git's words
+    }
     try:
         return subprocess.Popen(
             command, cwd=folder, stdin=stdin, stdout=stdout, stderr=stderr, env=variables

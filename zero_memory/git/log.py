@@ -1,13 +1,14 @@
 """Reads many commits at once: which of them touch a file, what they say, and their diffs."""
 
 import os
+import subprocess
 import tempfile
 from collections.abc import Collection, Generator, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, NamedTuple, cast
 
-from zero_memory.git.commands import names, run_bytes, start
+from zero_memory.git.commands import failure, may_fetch, names, run_bytes, start
 from zero_memory.limits import MIB, SOURCE_BYTES
 
 # A merge is read as the change that it made to its first parent.
@@ -105,6 +106,8 @@ def patches(
     It ends early at a commit whose files git lacks. `texts` limits the diffs to these files, and
     reads them as text whatever their attributes say.
     """
+    if may_fetch():
+        _prefetch(root, hashes)
     options = [*_EACH, *_PATCH, "--format=%n%x01%H", *(["--text"] if texts else [])]
     with (
         _files_for(hashes) as (wanted, settings),
@@ -125,6 +128,22 @@ def patches(
                 yield name, b"".join(files)
         finally:
             process.kill()
+
+
+def _prefetch(root: Path, hashes: Sequence[str]) -> None:
+    """Fetch the files of these commits in one request, where `diff-tree` would make one for each.
+
+    Before git packs objects, it asks a partial clone's remote for all of them that it lacks.
+    """
+    files = [file for commit in summaries(root, hashes) for file in commit.files]
+    blobs = {blob for file in files for blob in (file.old_blob, file.new_blob) if blob}
+    wanted = "".join(f"{blob}\n" for blob in blobs).encode()
+    command = ("pack-objects", "--stdout", "--quiet", "--window=0", "--compression=0")
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": subprocess.PIPE}
+    with start(root, *command, **pipes) as process:
+        _, complaint = process.communicate(wanted)
+    if process.returncode:
+        raise failure(root, command, complaint)
 
 
 @contextmanager
