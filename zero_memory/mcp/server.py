@@ -27,6 +27,7 @@ from zero_memory import __version__
 from zero_memory.errors import GitError, ZeroMemoryError
 from zero_memory.git.repository import common_git_folder, git_root
 from zero_memory.mcp.fix_tools import FixTools
+from zero_memory.mcp.progress import reporting_to
 from zero_memory.mcp.record_tools import RecordTools
 from zero_memory.mcp.results import as_tool
 from zero_memory.mcp.work_tools import WorkTools
@@ -66,7 +67,17 @@ _ADDS = ToolAnnotations(destructive_hint=False, open_world_hint=False)
 _REMOVES = ToolAnnotations(destructive_hint=True, open_world_hint=False)
 
 
-class _TerseServer(MCPServer):
+class _Server(MCPServer):
+    async def call_tool(
+        self, name: str, arguments: dict[str, Any], context: Context[Any, Any] | None = None
+    ) -> CallToolResult | InputRequiredResult:
+        """A tool that writes runs to its end, so that nothing is left half done."""
+        only_reads = any(
+            t.name == name and t.annotations == _READS for t in await self.list_tools()
+        )
+        with reporting_to(context, is_cancellable=only_reads):
+            return await super().call_tool(name, arguments, context)
+
     async def list_tools(self) -> list[Tool]:
         """Every session pays for the list, so it leaves out titles and empty defaults."""
         tools = await super().list_tools()
@@ -78,7 +89,7 @@ class _TerseServer(MCPServer):
         return tools
 
 
-class _FollowingServer(_TerseServer):
+class _FollowingServer(_Server):
     """A host keeps one server when its session moves to another worktree, and says so in its roots.
 
     The shell and the hooks have moved, so each call goes to the store of that worktree.
@@ -137,7 +148,7 @@ def build_server(memory: Memory, open_at: Callable[[Path], Memory] | None = None
     """With `open_at`, which opens the memory of a folder, it follows a session into worktrees."""
     if open_at:
         return _FollowingServer(memory, open_at)
-    return _offer_tools(_TerseServer("zero", **_SETTINGS), memory)
+    return _offer_tools(_Server("zero", **_SETTINGS), memory)
 
 
 def _offer_tools(server: MCPServer, memory: Memory) -> MCPServer:
