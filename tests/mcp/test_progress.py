@@ -1,13 +1,14 @@
 """Long calls report their progress, and those that only read can be cancelled."""
 
+import os
 import threading
 
 import anyio
 import pytest
 from fix_helpers import write
 from fixed_shop import BROKEN, FIXED, commit_fix
-from helpers import git, write_case
-from mcp import Client
+from helpers import ZERO, git, write_case
+from mcp import Client, StdioServerParameters
 
 from zero_memory import Memory
 from zero_memory.mcp.progress import ClientFeedback
@@ -42,15 +43,16 @@ async def call_with_progress(client, tool, **arguments):
     return result.structured_content, reports
 
 
-def test_a_long_call_reports_its_progress(fix):
+@pytest.mark.parametrize("mode", ["auto", "legacy"])
+def test_a_long_call_reports_its_progress(fix, mode):
     total = int(git("rev-list", "--count", "HEAD", "--", "cart.py"))
 
     async def check_twice(server):
-        async with Client(server) as client:
+        async with Client(server, mode=mode) as client:
             return [await call_with_progress(client, "check") for _ in range(2)]
 
-    with Memory.open(feedback=ClientFeedback()) as memory:
-        (cold, reports), warm = anyio.run(check_twice, build_server(memory))
+    server = StdioServerParameters(command=ZERO[0], args=[*ZERO[1:], "mcp"], env=dict(os.environ))
+    (cold, reports), warm = anyio.run(check_twice, server)
     assert [finding["id"] for finding in cold["results"]] == [fix]
     assert reports == [(done, total, READING) for done in (100, 200, 300)]
     assert warm == (cold, [])

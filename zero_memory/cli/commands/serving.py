@@ -9,7 +9,7 @@ from urllib.parse import quote
 import click
 
 from zero_memory.cli import options
-from zero_memory.cli.output import TerminalFeedback, counted, print_result, say
+from zero_memory.cli.output import counted, print_result, say
 from zero_memory.limits import ATTACHMENT_BYTES
 
 
@@ -56,21 +56,22 @@ def hook(host: str, user: bool) -> None:
 @options.store_option
 def mcp() -> None:
     """Serve the memory to an agent, by the Model Context Protocol on stdio."""
+    from zero_memory.mcp.progress import ClientFeedback
     from zero_memory.mcp.server import build_server
     from zero_memory.memory import Memory
 
-    if options.named_store():
-        build_server(options.open_memory()).run()
+    context, named = click.get_current_context(), options.named_store()
+
+    def open_at(folder: Path) -> Memory:
+        return context.with_resource(Memory.open(named, start=folder, feedback=ClientFeedback()))
+
+    if named:
+        build_server(open_at(Path.cwd())).run()
         return
     # Claude Code may start a server anywhere, and says here which project it is for.
     if os.path.isdir(project := os.environ.get("CLAUDE_PROJECT_DIR", "")):
         os.chdir(project)
-    context = click.get_current_context()
-
-    def open_at(folder: Path) -> Memory:
-        return context.with_resource(Memory.open(start=folder, feedback=TerminalFeedback()))
-
-    build_server(options.open_memory(), open_at).run()
+    build_server(open_at(Path.cwd()), open_at).run()
 
 
 @click.command("serve")
