@@ -10,6 +10,8 @@ from fix_helpers import commit
 from fixed_shop import FIXED, REWRITTEN, TITLE, commit_fix, undo
 from helpers import PROJECT, SCRIPTS, commit_all, git, missing, new_repository, program, run, zero
 
+from zero_memory.git import files_with_all
+
 ACTION = yaml.safe_load((PROJECT / "action.yml").read_text("utf-8"))
 STEPS = {step["id"]: step for step in ACTION["runs"]["steps"]}
 HARMFUL = REWRITTEN.replace("max(", "min(")
@@ -232,3 +234,13 @@ def test_the_action_keeps_only_the_cache_of_fixes_and_then_fetches_less(checkout
     folder = checkout("--depth=1")
     assert run_check(folder, 1).stdout == cold
     assert absent_objects(folder) > absent_when_cold
+
+
+def test_a_search_of_an_old_commit_fetches_in_one_request(checkout, tmp_path, monkeypatch):
+    old = commit("Add parts", {f"part{number}.py": f"OLD_{number}\n" for number in range(5)})
+    commit("Renew the parts", {f"part{number}.py": "NEW\n" for number in range(5)})
+    folder = checkout("--filter=blob:none")
+    monkeypatch.setenv("GIT_NO_LAZY_FETCH", "0")
+    monkeypatch.setenv("GIT_TRACE", str(tmp_path / "trace"))
+    assert files_with_all(folder, ["OLD_3"], old) == ["part3.py"]
+    assert (tmp_path / "trace").read_text().count("built-in: git fetch origin") == 1

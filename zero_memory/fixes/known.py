@@ -39,7 +39,7 @@ _SHALLOW = (
 )
 _DAMAGED = (
     "Git cannot show every commit, as in a partial clone, so history is missing. "
-    "Run `git log -p`, which fetches what it lacks or says what is wrong."
+    "Set GIT_NO_LAZY_FETCH=0 to fetch what is needed, or run `git fsck` to see what is wrong."
 )
 _BEHIND = (
     "Only the newer part of git's history has been read yet. `zero reindex` reads all of it, "

@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 _NEW_FILES = 200
 _RUN_TESTS = "Run the tests of its fixes."
-_NOT_FETCHED = "is missing from this clone. Fetch it with `git fetch --refetch --no-filter`."
+_NOT_FETCHED = "is missing from this clone. Set GIT_NO_LAZY_FETCH=0 to fetch it from the remote."
 
 
 class _StoredTree(Tree):

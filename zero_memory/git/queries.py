@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from zero_memory.errors import InvalidInputError
-from zero_memory.git.commands import git_root, names, try_run
+from zero_memory.git.commands import git_root, may_fetch, names, run, try_run
 
 
 def head_commit(folder: Path) -> str:
@@ -52,6 +52,9 @@ def files_with_all(folder: Path, words: Iterable[str], commit: str = "") -> list
     """Those that hold each of the words, in a commit or else in the work tree."""
     if git_root(folder) is None:
         return []
+    if may_fetch() and commit not in ("", "--cached"):
+        # A diff fetches what a partial clone lacks in one request, and grep in one for each file.
+        run(folder, "diff", "--shortstat", "--no-renames", "--no-relative", commit, "HEAD", "--")
     patterns = (f"-e{word}" for word in words)
     question = ("grep", "--all-match", "-lzwF", *patterns, commit or "--untracked")
     return [name.removeprefix(f"{commit}:") for name in names(folder, *question, ok=(0, 1))]
