@@ -121,11 +121,11 @@ def finding_of(record: Record, status: FixStatus) -> Finding:
 
 
 def _tests(path: str, old_text: str, new_text: str) -> list[str]:
-    """The new ones, or else those that changed, or else the file."""
+    """The new ones and then those that changed, or else the file."""
     old, new = test_bodies(old_text), test_bodies(new_text)
     known, unchanged = {name for name, _ in old}, set(old)
     changed = [name for name, body in new if (name, body) not in unchanged]
-    names = [name for name in changed if name not in known] or changed
+    names = sorted(changed, key=known.__contains__)
     if names or role_of(path) is not Role.TEST:
         return [f"{path}::{name}" for name in dict.fromkeys(names)]
     return [path] if old_text != new_text else []

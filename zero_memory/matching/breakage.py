@@ -157,15 +157,14 @@ class _Function:
 
     @cached_property
     def _is_only_extracted(self) -> bool:
-        """The function calls a new helper, and between them they say nothing that it did not."""
-        helpers = self._helpers
-        names = {short_name(scope.name) for scope in helpers}
-        lines = (line for s in (self._scope, *helpers) for line in _by_line(s.tokens).values())
-        words = Counter(word for line in lines if names.isdisjoint(line) for word in line)
-        return bool(helpers) and (words - Counter(self._old.words)).keys() <= {
-            *_PLUMBING,
-            *_names(self._old.words),
-        }
+        """Lines have moved to a new helper as they were, and no other is new but for its call."""
+        old = set(_by_line(self._old).values())
+        moved = {line for scope in self._helpers for line in _by_line(scope.tokens).values()}
+        names = {short_name(scope.name) for scope in self._helpers}
+        new = moved.union(_by_line(self._new).values()) - old
+        written = (word for line in new if names.isdisjoint(line) for word in line)
+        handed_over = (_PLUMBING | _names(self._old.words)) - {"(", "."}
+        return bool(moved & old) and handed_over.issuperset(written)
 
 
 def _sole_fault(old: Tokens, new: Tokens) -> tuple[Breakage, set[int]] | None:
