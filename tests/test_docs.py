@@ -99,7 +99,7 @@ def test_the_python_examples_run(repo):
 def test_the_contributors_reader_reads_its_sample(monkeypatch):
     page, module = DOCS / "contributing.md", {}
     exec(blocks(page, "python")[0], module)
-    monkeypatch.setattr(reading, "LANGUAGES", (module["Lua"], *reading.LANGUAGES))
+    monkeypatch.setattr(reading, "READERS", (module["Lua"], *reading.READERS))
     [failure] = reading.read_signature(blocks(page, "text")[0]).failures
     [expected] = yaml.safe_load(blocks(page, "yaml")[0])["crash.log"]["failures"]
     assert [failure.error, failure.message, list(failure.frames)] == list(expected.values())

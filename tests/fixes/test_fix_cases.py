@@ -160,7 +160,9 @@ def test_why_gives_the_nearest_first():
 
 def test_why_follows_a_function_into_another_file():
     fix = make_fix(BROKEN + OTHER_FUNCTION, FIXED + OTHER_FUNCTION)
-    commit("Move", {"cart.py": OTHER_FUNCTION, "money.py": "RATE = 2\n\n\n" + FIXED})
+    write({"cart.py": OTHER_FUNCTION, "money.py": "RATE = 2\n\n\n" + FIXED})
+    assert [found.id for found in ask("why", "money.py:5")] == [fix]
+    commit("Move")
     assert [(found.id, found.line) for found in ask("why", "money.py:5")] == [(fix, 5)]
     assert ask("why", "cart.py") == []
 

@@ -126,7 +126,8 @@ def fill_report(
 
 
 def lost_by_edit(known: KnownFixes, change: CodeChange) -> list[Finding]:
-    effects = Impact(known, change, known.history.head).effects() + lost_before_commit(known)
+    effects = Impact(known, change, known.history.head, known.edited_files()).effects()
+    effects += lost_before_commit(known)
     lost = [
         (f, status) for f, status in effects if status.state in LOST and status.file in change.paths
     ]

@@ -23,15 +23,21 @@ Effects = list[tuple[Fix, FixStatus]]
 
 
 class Impact:
-    def __init__(self, known: KnownFixes, change: CodeChange, base: str) -> None:
-        """Only the cases, and the fixes that the commit `base` has, can be undone."""
+    def __init__(
+        self, known: KnownFixes, change: CodeChange, base: str, sources: Iterable[str] = ()
+    ) -> None:
+        """Only the cases, and the fixes that the commit `base` has, can be undone.
+
+        `sources` are other files from which the changed code may have come since then.
+        """
+        self._sources = sources
         self._known, self.change, self._base = known, change, base
 
     @cached_property
     def candidates(self) -> Candidates:
         change = self.change
         paths = {path for path in change.code_files if change.before.text(path)}
-        paths.update(test.path for test in change.weakened_tests)
+        paths.update(self._sources, (test.path for test in change.weakened_tests))
         return self._known.in_files(self._base, sorted(paths), self._old_code)
 
     def effects(self, *, thorough: bool = False, only: Collection[str] | None = None) -> Effects:

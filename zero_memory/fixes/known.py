@@ -115,6 +115,13 @@ class KnownFixes:
             self.catalog.history_is_behind = self.history.is_behind
         return self.gaps
 
+    def edited_files(self) -> list[str]:
+        """Code that was moved out of one of them has no history in its new place yet."""
+        from zero_memory.syntax.roles import can_hold_a_fix
+
+        head = self.history.head
+        return list(filter(can_hold_a_fix, git.differing_files(self.root, head))) if head else []
+
     def catch_up(self) -> None:
         self.read_history()
         self.cases.file_new()

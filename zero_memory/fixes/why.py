@@ -160,9 +160,12 @@ def _fixes_in(
     """Cases first, then the newest. Each comes with its distance, and its nearest edit's place."""
     text = "\n".join(scope.text for scope in region.scopes)
     keys, functions = fingerprints.keys_of_code(region.path, text), set(region.functions)
+    head = known.history.head
+    is_new = head and not GitTree(known.blobs, head).text(region.path)
+    paths = [region.path, *(known.edited_files() if is_new else ())]
     hits = (
         hit
-        for hit, files in known.in_files(known.history.head, [region.path], lambda _: text).items()
+        for hit, files in known.in_files(head, paths, lambda _: text).items()
         # A fix that was rewritten has no keys here any more, but still has its function's name.
         if hit.is_case
         or region.is_whole_file
