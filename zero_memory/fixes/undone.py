@@ -15,8 +15,8 @@ from zero_memory.syntax.roles import can_hold_a_fix
 def undone_fixes(known: KnownFixes, timeout: float) -> Findings:
     """Those that were undone lately come first. Of git's history, only they are known."""
     found: dict[str, Finding] = {}
-    for fix, standing, _ in recent_regressions(known):
-        finding = known.under_its_case(fix.finding(standing), fix.record)
+    for fix, status, _ in recent_regressions(known):
+        finding = known.under_its_case(fix.finding(status), fix.record)
         found.setdefault(finding.id, finding)
     undone, unseen = _undone_labels(known, time.monotonic() + timeout)
     for record in (record for label in undone for record in _undone_with(known, label)):

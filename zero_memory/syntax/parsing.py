@@ -114,14 +114,18 @@ def _is_only_one(node: Node, parent: Node) -> bool:
 
 def _name(node: Node) -> str:
     """Without the pointers, parameters and type arguments around it."""
-    inner = next(filter(None, map(node.child_by_field_name, _NAMING_FIELDS)), None)
-    if inner is None and node.type.endswith(("declarator", "pointer_type")) and node.named_children:
-        inner = node.named_children[-1]
-    if inner is None or node.type == "setter":  # Ruby's `total=` is not `total`
-        text = (node.text or b"").decode(errors="replace")
-        return "".join(text.split()).strip("'\"").replace("::", ".").replace(":", ".")
-    owner = node.child_by_field_name("scope")
-    return f"{_name(owner)}.{_name(inner)}" if owner else _name(inner)
+    owners = ""
+    while node.type != "setter":  # Ruby's `total=` is not `total`
+        inner = next(filter(None, map(node.child_by_field_name, _NAMING_FIELDS)), None)
+        if inner is None and node.type.endswith(("declarator", "pointer_type")):
+            inner = next(reversed(node.named_children), None)
+        if inner is None:
+            break
+        if owner := node.child_by_field_name("scope"):
+            owners += f"{_name(owner)}."
+        node = inner
+    text = "".join((node.text or b"").decode(errors="replace").split())
+    return owners + text.strip("'\"").replace("::", ".").replace(":", ".")
 
 
 def _spans(kind: str, node: Node, language: Language) -> list[Span]:
@@ -144,18 +148,16 @@ def _changes_binding(group: Node, language: Language) -> bool:
 
     For `flags == (ON | READY)` that is `x == x | x`. If `x | x` is no node there, brackets matter.
     """
-    parent, content = group.parent, _parts(group)[1:-1]
-    while len(content) == 1 and content[0].type == group.type:
-        content = _parts(content[0])[1:-1]
-    if (
-        parent is None
-        or parent.type == group.type
-        or len(content) != 1
-        or not content[0].child_count
-    ):
+    parent = group.parent
+    if parent is None or parent.type == group.type:
         return False
     if parent.start_byte != group.start_byte and parent.end_byte != group.end_byte:
         return False  # what stands on both sides of it holds it together
+    content = _parts(group)[1:-1]
+    while len(content) == 1 and content[0].type == group.type:
+        content = _parts(content[0])[1:-1]
+    if len(content) != 1 or not content[0].child_count:
+        return False
     around = _parts(parent)
     place = around.index(group)
     before, inside, after = around[:place], _parts(content[0]), around[place + 1 :]
