@@ -139,6 +139,14 @@ def test_a_released_case_is_guarded_with_what_it_already_holds(store):
     assert git("status", "--porcelain") == "M check.sh"
 
 
+def test_a_copy_without_git_knows_a_fix_by_its_patch(repo):
+    case = start_and_solve()
+    shutil.rmtree(repo / ".git")
+    assert state_of(case) == "in-place"
+    write({"cart.py": BROKEN})
+    assert state_of(case) == "undone"
+
+
 def test_why_gives_the_nearest_first():
     guard = make_fix(BROKEN + OTHER_FUNCTION, FIXED + OTHER_FUNCTION)
     code = FIXED.replace("* part", "* part, 2") + OTHER_FUNCTION

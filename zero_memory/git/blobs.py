@@ -6,7 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import IO, cast
 
-from zero_memory.git.commands import failure, lacks_object, start
+from zero_memory.git.commands import failure, git_root, lacks_object, start
 from zero_memory.limits import MIB
 
 _LARGEST_BLOB = 64 * MIB
@@ -43,6 +43,8 @@ class Blobs:
         if "\n" in name or "\0" in name:
             return None
         if self._process is None:
+            if git_root(self.folder) is None:
+                return None
             pipes = {"stdin": subprocess.PIPE, "stderr": subprocess.PIPE}
             self._process = start(self.folder, "cat-file", "--batch", **pipes)
         requests, answers, complaints = cast(
