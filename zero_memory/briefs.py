@@ -94,7 +94,7 @@ def brief(hit: Hit) -> str:
 def brief_of_finding(finding: Finding) -> str:
     sections = {
         "Now": finding.status.sentence,
-        "Because": "; ".join(each.detail for each in finding.because),
+        "Because": "; ".join(finding.reasons),
         "Root cause": finding.root_cause,
         "Story": "" if finding.root_cause else finding.story,
         "Ruled out": "; ".join(finding.ruled_out),

@@ -138,7 +138,7 @@ def story_lines(found: Finding) -> list[str]:
         "Ruled out": "; ".join(found.ruled_out),
         "Issues": ", ".join(found.issues),
     }
-    lines = [f"Because: {one_line(each.detail)}" for each in found.because[:_TESTS_SHOWN]]
+    lines = [f"Because: {one_line(reason)}" for reason in found.reasons[:_TESTS_SHOWN]]
     lines += [f"{label}: {one_line(text, _WIDTH)}" for label, text in parts.items() if text]
     return lines + [f"Tests: {_first_few(found.tests)}"] * bool(found.tests)
 

@@ -88,6 +88,12 @@ class Finding:
         return short_id(self.id)
 
     @property
+    def reasons(self) -> list[str]:
+        """For people, without the evidence that only says its state again."""
+        implied = ("code-removed", "code-rewritten")
+        return [each.detail for each in self.because if each.kind not in implied]
+
+    @property
     def status(self) -> FixStatus:
         return FixStatus(self.state, self.file, self.line, self.function, self.because)
 
