@@ -122,7 +122,11 @@ def finding_of(record: Record, status: FixStatus) -> Finding:
 
 def _tests(path: str, old_text: str, new_text: str) -> list[str]:
     """The new ones and then those that changed, or else the file."""
-    old, new = test_bodies(old_text), test_bodies(new_text)
+    # The last test of a suite has the suite's closing brackets too, until another follows it.
+    old, new = (
+        [(name, body.rstrip("});\n\t ")) for name, body in test_bodies(text)]
+        for text in (old_text, new_text)
+    )
     known, unchanged = {name for name, _ in old}, set(old)
     changed = [name for name, body in new if (name, body) not in unchanged]
     names = sorted(changed, key=known.__contains__)
