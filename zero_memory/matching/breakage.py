@@ -83,8 +83,7 @@ class _Function:
     def __init__(self, change: CodeChange, edit: Edit, start: int, old: Scope, new: Scope) -> None:
         self._change, self._edit, self._scope = change, edit, new
         self._old, self._new = old.tokens, new.tokens
-        self._start, self._end = start, start + len(edit.new.middle)
-        span = slice(self._start, self._end)
+        span = slice(start, start + len(edit.new.middle))
         self._written = Tokens(old.symbols[span], old.tokens.lines[span], old.tokens.words[span])
 
     def tampered(self) -> Iterator[Breakage]:
@@ -184,7 +183,7 @@ def _sole_fault(old: Tokens, new: Tokens) -> tuple[Breakage, set[int]] | None:
 def _fault(removed: list[str], added: list[str], line: set[str]) -> Evidence | None:
     """Of the one difference in a function, which is in a line with these words."""
     changed = [*removed, *added]
-    if len(removed) <= 1 >= len(added) and set(changed) in _OPPOSITES:
+    if len(removed) <= 1 and len(added) <= 1 and set(changed) in _OPPOSITES:
         return Evidence("guard-negated", "a condition or a flag in it is negated")
     if len(removed) == len(added) == 1 and set(changed) in _BOUNDS:
         return Evidence("bound-shifted", f"its `{removed[0]}` has become `{added[0]}`")
